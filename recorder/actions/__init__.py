@@ -1,0 +1,1 @@
+"""Actions and their code, derived from events. Pure: no files, clock or screen."""

@@ -1,0 +1,1 @@
+"""What every stage shares: errors, files, settings, geometry and the event types."""

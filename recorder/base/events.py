@@ -1,0 +1,134 @@
+"""Raw events: what the person did, and what the system said around it.
+
+``t`` is seconds on the one clock that frames share: ``clock()`` while live, seconds of the clip once stored.
+Positions are desktop units, exactly as the system reported them (see ``geometry.Area``).
+"""
+
+import time
+from typing import Annotated, Literal
+
+from pydantic import Field, RootModel
+
+from recorder.base.geometry import Box
+from recorder.base.records import Model
+
+# Not monotonic(), which ticks only every 15.6 ms on Windows.
+clock = time.perf_counter
+
+Modifier = Literal["ctrl", "alt", "shift", "win", "command"]
+MouseButton = Literal["left", "middle", "right", "back", "forward"]
+
+
+class _Event(Model):
+    t: float
+
+
+class _Input(_Event):
+    modifiers: tuple[Modifier, ...] | None = None
+    """Held just before this event, by the system's word. None where the source does not say.
+
+    AltGr, and Option where it types a character, are no modifiers: they only choose the text.
+    """
+
+
+class Move(_Event):
+    type: Literal["move"] = "move"
+    x: float
+    y: float
+    own: bool = False
+    """Over one of the recorder's own windows, where resting is no hover."""
+
+
+class Button(_Input):
+    type: Literal["button"] = "button"
+    x: float
+    y: float
+    button: MouseButton
+    pressed: bool
+
+
+class Scroll(_Input):
+    type: Literal["scroll"] = "scroll"
+    x: float
+    y: float
+    dx: float
+    """Notches, fractions included; right is positive."""
+    dy: float
+    """Up is positive, as in PyAutoGUI."""
+
+
+class Key(_Input):
+    """A key went down or up. Auto-repeat is a further press with no release between."""
+
+    type: Literal["key"] = "key"
+    pressed: bool
+    code: int
+    """The system's code (X key code, virtual key, macOS key code). It pairs a release with its press."""
+    scan: int | None = None
+    name: str = ""
+    """PyAutoGUI's name for the key, unshifted and in Latin letters: ``c`` on a Russian layout too, ``;``, ``enter``,
+    ``f5``, ``num5``, ``space``. Modifiers are named as in ``Modifier``, either side; AltGr is ``altgr``."""
+    text: str = ""
+    """What the press typed, after layout, locks and dead keys. Empty for shortcuts and keys like Enter and Tab.
+    Always whole characters, never half a surrogate pair."""
+    dead: bool = False
+    """The press began or continued a composition, whose result is the ``text`` of a later key."""
+    input_method: bool = False
+    """An input method was converting keys, so ``text`` need not be what the application got."""
+    secret: bool = False
+    """Typed into a password field: code, scan, name and text have been blanked."""
+
+
+class Commit(_Event):
+    """The text that keys from ``since`` up to ``t`` put into the focused field, as read from the system."""
+
+    type: Literal["commit"] = "commit"
+    since: float
+    text: str
+
+
+class Foreground(_Event):
+    """The window that has the input from now on."""
+
+    type: Literal["foreground"] = "foreground"
+    title: str
+    application: str
+    elevated: bool = False
+    """It runs with more rights than the recorder, which therefore cannot see its input."""
+
+
+class Element(_Event):
+    """The control under a button press; ``t`` is that of the press."""
+
+    type: Literal["element"] = "element"
+    name: str
+    role: str
+    box: Box | None = None
+
+
+class ScreenChange(_Event):
+    """The picture changed by more than a caret. ``box`` is in pixels of the image."""
+
+    type: Literal["change"] = "change"
+    box: Box
+
+
+InputEvent = Move | Button | Scroll | Key
+Event = InputEvent | Commit | Foreground | Element | ScreenChange
+
+
+class EventLine(RootModel[Annotated[Event, Field(discriminator="type")]]):
+    """One line of an events file."""
+
+
+class InputHabits(Model):
+    """The system settings that decide what a run of events means."""
+
+    double_click_seconds: float = 0.5
+    double_click_distance: float = 4
+    system: Literal["windows", "macos", "x11"] = "windows"
+
+
+def begins_input(event: Event) -> bool:
+    """Whether an event can make an application act. Moves and releases only accompany one that does."""
+    return isinstance(event, Scroll) or (isinstance(event, Button | Key) and event.pressed)

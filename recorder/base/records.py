@@ -1,0 +1,96 @@
+"""Stored records: the format version, and reading them with errors that name the place."""
+
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic_core import PydanticCustomError
+
+from recorder.base.errors import RecorderError, explain
+
+FORMAT_VERSION = 1
+
+
+class Model(BaseModel):
+    """Immutable data. Unknown fields are passed over, because formats change by addition."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Record(Model):
+    """What a file, or a line of a log, holds."""
+
+    format: int = FORMAT_VERSION
+
+    @field_validator("format")
+    @classmethod
+    def _not_newer(cls, version: int) -> int:
+        if version > FORMAT_VERSION:
+            raise PydanticCustomError("newer_format", "format {version}", {"version": version})
+        return version
+
+
+def _inside_folder(path: str) -> str:
+    parts = PurePosixPath(path).parts
+    if not parts or path.startswith("/") or ".." in parts or "\\" in path or ":" in path:
+        raise ValueError("must be a relative path that stays inside its folder")
+    return path
+
+
+RelativePath = Annotated[str, AfterValidator(_inside_folder)]
+M = TypeVar("M", bound=BaseModel)
+
+
+def new_id() -> str:
+    """Opaque, so it hints at no label or order. The letter keeps spreadsheets from reading it as a number."""
+    return "k" + secrets.token_hex(6)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def describe(error: ValidationError) -> str:
+    """The first thing wrong, in a phrase."""
+    first = error.errors()[0]
+    place = ".".join(str(part) for part in first["loc"])
+    message = first["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message
+
+
+def parse_record(model: type[M], data: bytes | str, where: object) -> M:
+    try:
+        return model.model_validate_json(data)
+    except ValidationError as error:
+        for detail in error.errors():
+            if detail["type"] == "newer_format":
+                what = f"A newer version of the recorder wrote this ({detail['msg']})."
+                raise RecorderError(what, where=where, fix="Update the recorder to read it.") from None
+        what = f"This is damaged ({describe(error)})."
+        raise RecorderError(what, where=where, fix="Restore it from a backup or a colleague's copy.") from None
+
+
+def read_record(model: type[M], path: Path) -> M:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise explain(error) from None
+    return parse_record(model, data.removeprefix(b"\xef\xbb\xbf"), path)
+
+
+def read_lines(model: type[M], path: Path) -> tuple[list[M], list[RecorderError]]:
+    """The records of a JSON-lines log, and what was wrong with the rest: one bad line hides no other."""
+    try:
+        lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    except OSError as error:
+        return [], [explain(error)]
+    records, problems = [], []
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                records.append(parse_record(model, line, f"{path}, line {number}"))
+            except RecorderError as problem:
+                problems.append(problem)
+    return records, problems

@@ -1,0 +1,84 @@
+"""The user's settings, declared once. docs/settings.md is generated from the descriptions here."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Self
+
+import platformdirs
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+
+from recorder.base.errors import RecorderError
+from recorder.base.files import write_atomic
+from recorder.base.records import describe
+from recorder.base.text import read_text
+
+_SIZE_LIMIT = 100_000
+KeyName = Annotated[
+    str, StringConstraints(to_lower=True, pattern=r"(?i)^(f([1-9]|1\d|2[0-4])|pause|scrolllock|insert)$")
+]
+
+
+class _Group(BaseModel):
+    # A misspelt setting must not pass for a default.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class KeySettings(_Group):
+    next: KeyName = Field("f9", description="Start the step; save it and start the next.")
+    hold: KeyName = Field("f8", description="Save and wait; end the run.")
+    retake: KeyName = Field("f7", description="Set the try aside; go back one step.")
+    mistake: KeyName = Field("f12", description="Save the try as a variant; prepare a mistake.")
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len({self.next, self.hold, self.retake, self.mistake}) < 4:
+            raise ValueError("the four keys must differ")
+        return self
+
+
+class CaptureSettings(_Group):
+    fps: int = Field(30, ge=1, le=60, description="Frames a second, at most.")
+    quality: int = Field(23, ge=0, le=51, description="H.264 CRF of the clips: lower is sharper and larger.")
+    settle_input_ms: int = Field(700, ge=0, description="The screen has settled this long after the last input…")
+    settle_change_ms: int = Field(200, ge=0, description="…and this long after the last real change.")
+    settle_timeout_ms: int = Field(3000, ge=0, description="Stop waiting for it this long after the key.")
+    take_limit_s: int = Field(900, ge=1, description="A forgotten take is stopped after this long.")
+
+
+class Settings(_Group):
+    reviewer: str = Field("", description="Your reviewer id. It is exported with your reviews.")
+    keys: KeySettings = Field(default_factory=KeySettings)
+    capture: CaptureSettings = Field(default_factory=CaptureSettings)
+
+
+def config_folder() -> Path:
+    """Where this user's settings, remembered layout and log live."""
+    return Path(os.environ.get("CRITICGUI_CONFIG") or platformdirs.user_config_dir("criticgui", appauthor=False))
+
+
+def settings_path() -> Path:
+    return config_folder() / "settings.yaml"
+
+
+def load_settings() -> Settings:
+    path = settings_path()
+    if not path.exists():
+        return Settings()
+    fix = "Correct it, or delete the file to get the defaults."
+    try:
+        # BaseLoader keeps "No" and "007" as text; the models convert what should be a number.
+        return Settings.model_validate(yaml.load(read_text(path, _SIZE_LIMIT), yaml.BaseLoader) or {})
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        raise RecorderError("This is not valid YAML.", where=where, fix=fix) from None
+    except RecursionError:
+        raise RecorderError("The settings are nested too deeply.", where=path, fix=fix) from None
+    except ValidationError as error:
+        raise RecorderError(f"A setting is wrong ({describe(error)}).", where=path, fix=fix) from None
+
+
+def save_settings(settings: Settings) -> None:
+    changed = settings.model_dump(mode="json", exclude_defaults=True)
+    write_atomic(settings_path(), yaml.safe_dump(changed, allow_unicode=True, sort_keys=False))

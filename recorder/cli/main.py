@@ -1,0 +1,41 @@
+"""The `criticgui` command: its table of subcommands, and the one place where errors become messages."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from recorder import __version__
+from recorder.base.errors import explain
+from recorder.cli.shell import WorkspaceOption, say, warn
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Record, label and export data for GUI critics. With no command, open the app."""
+    if version:
+        say(__version__)
+        raise typer.Exit
+    if workspace:
+        os.environ["CRITICGUI_WORKSPACE"] = str(workspace)  # The flag may stand before or after the command.
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A GBK console cannot show every character.
+    try:
+        app(prog_name="criticgui")
+    except Exception as error:
+        if os.environ.get("CRITICGUI_DEBUG"):
+            raise
+        warn(f"Error: {explain(error)}")
+        sys.exit(1)

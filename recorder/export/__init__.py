@@ -1,0 +1,1 @@
+"""Datasets made from reviewed attempts, one module per format."""

@@ -1,0 +1,48 @@
+"""What a page is, and what pages share."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QWidget
+
+from recorder.base.settings import Settings, config_folder
+from recorder.gui.commands import Commands
+from recorder.store.workspace import Workspace
+
+
+class Context(QObject):
+    """Pages never import each other; they ask for each other through these signals."""
+
+    record_requested = Signal(Path)
+    """Show this plan file on the Record page."""
+    plan_requested = Signal(Path)
+    review_requested = Signal(str)
+    """Show this attempt (or, for an empty id, the queue) on the Review page."""
+    notified = Signal(str)
+    """A passing message for the status bar."""
+
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.settings = settings
+        self.memory = QSettings(str(config_folder() / "window.ini"), QSettings.Format.IniFormat)
+        """Layout and last choices: nothing that matters if lost."""
+
+
+class Page(QWidget):
+    """Made when first shown, so that the window opens quickly."""
+
+    commands: Commands
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+
+    def enter(self) -> None:
+        """The page came to the front. Files may have changed since it last looked."""
+
+    def leave(self) -> None:
+        """Another page comes to the front, or the window closes: save what is pending."""
+
+    def shut_down(self) -> None:
+        """The window closes: stop threads and processes."""

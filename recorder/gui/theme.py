@@ -1,0 +1,96 @@
+"""Fusion in the system's light or dark scheme, with one accent colour."""
+
+from typing import Literal
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from recorder.base.bundled import bundled
+
+Tone = Literal["text", "muted", "accent", "good", "warning", "bad", "window", "base", "line", "button"]
+
+_COLOURS: dict[Tone, tuple[str, str]] = {
+    "text": ("#1c2129", "#e6e9ef"),
+    "muted": ("#5d6675", "#9ba5b5"),
+    "accent": ("#2f5bd8", "#7a9cff"),
+    "good": ("#17773d", "#5ccb85"),
+    "warning": ("#985d00", "#edb44c"),
+    "bad": ("#c42b24", "#ff7d75"),
+    "window": ("#f3f4f7", "#1e2127"),
+    "base": ("#ffffff", "#16181d"),
+    "line": ("#d3d7df", "#383d48"),
+    "button": ("#fbfbfd", "#2c313a"),
+}
+_SELECTION = "#3461e0"
+
+
+def is_dark() -> bool:
+    return QGuiApplication.palette().window().color().lightness() < 128
+
+
+def colour(tone: Tone, *, dark: bool | None = None) -> QColor:
+    return QColor(_COLOURS[tone][is_dark() if dark is None else dark])
+
+
+def icon(name: str, tone: Tone = "text") -> QIcon:
+    """A Material Design icon, by its name without the prefix: ``icon("check-circle", "good")``."""
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour(tone), color_selected=QColor("white"))
+    return made
+
+
+def apply_theme(app: QApplication, *, dark: bool | None = None) -> None:
+    """Call it before making widgets. ``dark=None`` follows the system."""
+    if dark is None:
+        dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    app.setStyle("Fusion")
+    app.setPalette(palette(dark))
+    app.setStyleSheet(_style_sheet(dark))
+    app.setWindowIcon(QIcon(str(bundled("assets/icon.svg"))))
+
+
+def palette(dark: bool) -> QPalette:
+    role = QPalette.ColorRole
+    made = QPalette(colour("button", dark=dark), colour("window", dark=dark))
+    tones: dict[Tone, tuple[QPalette.ColorRole, ...]] = {
+        "text": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        "base": (role.Base, role.ToolTipBase),
+        "window": (role.AlternateBase,),
+        "muted": (role.PlaceholderText,),
+        "accent": (role.Link,),
+        "line": (role.Mid,),
+    }
+    for tone, roles in tones.items():
+        for each in roles:
+            made.setColor(each, colour(tone, dark=dark))
+    made.setColor(role.Highlight, QColor(_SELECTION))
+    made.setColor(role.Accent, QColor(_SELECTION))
+    made.setColor(role.HighlightedText, QColor("white"))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        made.setColor(QPalette.ColorGroup.Disabled, each, QColor("#6b7380" if dark else "#a0a6b1"))
+    return made
+
+
+def _style_sheet(dark: bool) -> str:
+    shade = {tone: pair[dark] for tone, pair in _COLOURS.items()}
+    toned = "".join(f'QLabel[tone="{tone}"] {{ color: {value}; }}' for tone, value in shade.items())
+    return f"""
+        {toned}
+        QPushButton {{ padding: 5px 12px; border: 1px solid {shade["line"]}; border-radius: 5px;
+                       background: {shade["button"]}; }}
+        QPushButton:hover, QPushButton:focus {{ border-color: {shade["accent"]}; }}
+        QPushButton:pressed {{ background: {shade["line"]}; }}
+        QPushButton:checked, QPushButton[primary="true"] {{ background: {_SELECTION}; border-color: {_SELECTION};
+                                                            color: white; }}
+        QPushButton[primary="true"] {{ font-weight: 600; }}
+        QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {shade["text"]}; }}
+        QPushButton[primary="true"]:disabled {{ background: {shade["line"]}; border-color: {shade["line"]};
+                                                color: {shade["muted"]}; }}
+        QFrame[card="true"] {{ background: {shade["base"]}; border: 1px solid {shade["line"]}; border-radius: 6px; }}
+        QToolBar#navigation {{ background: {shade["base"]}; border: none; border-bottom: 1px solid {shade["line"]};
+                               padding: 0 8px; spacing: 2px; }}
+        QToolBar#navigation QToolButton {{ padding: 7px 12px; border: none; border-bottom: 2px solid transparent; }}
+        QToolBar#navigation QToolButton:hover {{ background: {shade["window"]}; }}
+        QToolBar#navigation QToolButton:checked {{ border-bottom-color: {shade["accent"]}; }}
+    """

@@ -1,0 +1,99 @@
+"""Small widgets that every page uses. All of them show text as text, never as markup."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+
+from recorder.base.errors import explain
+from recorder.gui.theme import Tone, icon
+from recorder.media.images import Pixels
+
+
+class Text(QLabel):
+    def __init__(
+        self, text: str = "", *, tone: Tone = "text", scale: float = 1.0, bold: bool = False, wrap: bool = False
+    ) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * scale)
+        font.setBold(bold)
+        self.setFont(font)
+        self.setProperty("tone", tone)
+        self.setText(text)
+
+    def set_tone(self, tone: Tone) -> None:
+        if tone != self.property("tone"):
+            self.setProperty("tone", tone)
+            self.style().polish(self)
+
+
+class ElidedText(Text):
+    """One line that is shortened to fit, instead of widening the window."""
+
+    def __init__(self, text: str = "", *, tone: Tone = "text", scale: float = 1.0, bold: bool = False) -> None:
+        super().__init__(text, tone=tone, scale=scale, bold=bold)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        line = self.fontMetrics().elidedText(" ".join(self.text().split()), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), line)
+
+
+class EmptyState(QWidget):
+    """Shown where there is nothing yet, to say what to do next."""
+
+    def __init__(self, icon_name: str, title: str, advice: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        picture = QLabel()
+        picture.setPixmap(icon(icon_name, "muted").pixmap(56, 56))
+        self.title = Text(title, scale=1.3, bold=True)
+        self.advice = Text(advice, tone="muted", wrap=True)
+        layout = QVBoxLayout(self)
+        layout.addStretch()
+        for label in (picture, self.title, self.advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            layout.addWidget(label)
+        for button in buttons:
+            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignCenter)
+        layout.addStretch()
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so users' text must go through this."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def to_qimage(pixels: Pixels) -> QImage:
+    height, width = pixels.shape[:2]
+    opaque = pixels.copy()
+    opaque[..., 3] = 255  # Screens leave this byte undefined, and RGB32 requires it set.
+    return QImage(opaque.data, width, height, width * 4, QImage.Format.Format_RGB32).copy()
+
+
+def message_box(parent: QWidget | None, kind: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(kind, "CriticGUI", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def show_error(parent: QWidget | None, error: BaseException) -> None:
+    problem = explain(error)
+    text = "\n\n".join(part for part in (problem.what, problem.where, problem.fix) if part)
+    box = message_box(parent, QMessageBox.Icon.Warning, text)
+    if parent is None:
+        box.exec()
+    else:
+        box.open()

@@ -1,0 +1,1 @@
+"""Pixels: stills, video and changed regions."""

@@ -1,0 +1,73 @@
+"""Lossless stills. Each shows the pointer, and keeps beside it the few pixels that the pointer hides."""
+
+from pathlib import Path
+from typing import Literal
+
+from recorder.base.errors import RecorderError
+from recorder.base.geometry import Box, Point
+from recorder.base.records import Model, RelativePath
+from recorder.media.images import Pixels, encode_png, read_image, size_of
+from recorder.media.pointer import PointerShape, draw_pointer
+
+StillKind = Literal["before", "after", "action", "release"]
+
+
+class StillPointer(Model):
+    position: Point
+    shape: RelativePath
+    """A PNG named after its content: equal names mean equal shapes, across attempts too."""
+    hotspot: Point
+    name: str = ""
+    box: Box
+    """The part of the still that the pointer was drawn over."""
+    under: RelativePath
+    """That part as it was without the pointer."""
+
+
+class Still(Model):
+    kind: StillKind
+    """``action`` is the screen just before an action began; ``release`` is just before a drag ended."""
+    file: RelativePath
+    time: float
+    """Seconds of the clip. For ``action`` and ``release``, the time of the event that the still precedes."""
+    pointer: StillPointer | None = None
+
+    def files(self) -> list[str]:
+        return [self.file, *((self.pointer.shape, self.pointer.under) if self.pointer else ())]
+
+
+def write_still(
+    folder: Path, name: str, kind: StillKind, time: float, pixels: Pixels, pointer: tuple[PointerShape, Point] | None
+) -> Still:
+    stored = None
+    box = pointer[0].box_at(pointer[1]).overlap(Box(0, 0, *size_of(pixels))) if pointer else None
+    if pointer and box:
+        shape, position = pointer
+        stored = StillPointer(
+            position=position,
+            shape=f"pointer/shape-{shape.digest}.png",
+            hotspot=shape.hotspot,
+            name=shape.name,
+            box=box,
+            under=f"pointer/under-{Path(name).stem}.png",
+        )
+        (folder / "pointer").mkdir(exist_ok=True)
+        if not (folder / stored.shape).exists():
+            (folder / stored.shape).write_bytes(encode_png(shape.pixels, alpha=True))
+        (folder / stored.under).write_bytes(encode_png(pixels[box.slices]))
+        pixels = pixels.copy()
+        draw_pointer(pixels, shape, position)
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_bytes(encode_png(pixels))
+    return Still(kind=kind, file=name, time=time, pointer=stored)
+
+
+def read_still(folder: Path, still: Still, *, pointer: bool = True) -> Pixels:
+    """With ``pointer=False``, the screen exactly as it was under the pointer."""
+    pixels = read_image(folder / still.file)
+    if still.pointer and not pointer:
+        under, place = read_image(folder / still.pointer.under), pixels[still.pointer.box.slices]
+        if under.shape != place.shape:
+            raise RecorderError("The image does not fit its record.", where=folder / still.pointer.under)
+        place[:] = under
+    return pixels

@@ -1,0 +1,1 @@
+"""Three-level plans: the model, its file formats, checks and freezing."""

@@ -1,0 +1,94 @@
+"""A task's plan: milestones, subtasks and atomic steps."""
+
+import hashlib
+import json
+from datetime import datetime
+
+from recorder.base.records import Model, Record
+
+
+class Step(Model):
+    id: str
+    """The step's identity within its task. It outlives moves, renumbering and new wording."""
+    text: str
+    note: str = ""
+    expected: str = ""
+
+
+class Subtask(Model):
+    text: str
+    steps: tuple[Step, ...]
+
+
+class Milestone(Model):
+    text: str
+    subtasks: tuple[Subtask, ...]
+
+
+class Instructions(Model):
+    """The three texts that a step is performed and judged under."""
+
+    milestone: str
+    subtask: str
+    step: str
+
+    def as_criticgui(self) -> dict[str, str]:
+        return {"high-level": self.milestone, "low-level": self.subtask, "atomic-level": self.step}
+
+
+class PlacedStep(Model):
+    """A step with its place in the plan."""
+
+    id: str
+    position: str
+    """Such as ``h0l1a0``."""
+    index: int
+    instructions: Instructions
+    note: str = ""
+    expected: str = ""
+
+
+class Freeze(Model):
+    by: str
+    at: datetime
+    sha256: str
+    revision: int = 1
+
+
+class Plan(Record):
+    task_id: str
+    software: str = ""
+    query: str = ""
+    setup: str = ""
+    task_file: str = ""
+    """A document, relative to the plan, of which each run gets a fresh working copy."""
+    milestones: tuple[Milestone, ...]
+    frozen: Freeze | None = None
+
+    def steps(self) -> list[PlacedStep]:
+        placed: list[PlacedStep] = []
+        for h, milestone in enumerate(self.milestones):
+            for low, subtask in enumerate(milestone.subtasks):
+                for a, step in enumerate(subtask.steps):
+                    placed.append(
+                        PlacedStep(
+                            id=step.id,
+                            position=f"h{h}l{low}a{a}",
+                            index=len(placed),
+                            instructions=Instructions(milestone=milestone.text, subtask=subtask.text, step=step.text),
+                            note=step.note,
+                            expected=step.expected,
+                        )
+                    )
+        return placed
+
+    def content_hash(self) -> str:
+        """Of what a critic is shown, so that layout, comments and the file's format do not count."""
+        steps = [[step.position, *step.instructions.as_criticgui().values()] for step in self.steps()]
+        content = json.dumps([self.task_id, self.software, self.query, steps])
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    @property
+    def is_frozen(self) -> bool:
+        """Frozen, and not edited since."""
+        return self.frozen is not None and self.frozen.sha256 == self.content_hash()

@@ -1,0 +1,1 @@
+"""The step loop and state restoring."""

@@ -1,0 +1,1 @@
+"""Reviews, queues and agreement."""

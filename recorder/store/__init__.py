@@ -1,0 +1,1 @@
+"""Attempts on disk. The only code that knows paths under recordings/."""

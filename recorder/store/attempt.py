@@ -1,0 +1,104 @@
+"""The record of an attempt, as written once to attempt.json."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
+
+from recorder.actions.model import Action
+from recorder.base.events import InputHabits
+from recorder.base.geometry import Area, Box
+from recorder.base.records import Model, Record, RelativePath
+from recorder.media.stills import Still, StillKind
+from recorder.plan.model import PlacedStep
+
+AttemptId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Source = Literal["human_demonstration", "agent_exploration", "scripted"]
+RECOVERY = "recovery"
+REPAIRING = "re-pairing"
+
+
+class Task(Model):
+    task_id: str
+    software: str = ""
+    query: str = ""
+    plan_sha256: str = ""
+
+
+class Variant(Model):
+    """The recorder's intent. It is never a label."""
+
+    kind: str
+    deviation: str = ""
+
+
+class StartState(Model):
+    """The before-still compared with the screen that the attempt was meant to start from."""
+
+    result: Literal["matches", "differs"]
+    compared_with: AttemptId
+    boxes: tuple[Box, ...] = ()
+
+
+class Flag(Model):
+    """Something about the capture that a person should know."""
+
+    code: str
+    message: str
+    level: Literal["warning", "info"] = "warning"
+
+
+class Intent(Record):
+    """What is known when a take starts. It is on disk first, so that a cut-off take can be salvaged."""
+
+    id: AttemptId
+    created_at: datetime
+    source: Source = "human_demonstration"
+    task: Task
+    step: PlacedStep
+    """As it was worded and placed when recorded."""
+    run: str = ""
+    """Shared by the attempts of one run."""
+    variant: Variant | None = None
+    parent: AttemptId | None = None
+    area: Area
+    habits: InputHabits = InputHabits()
+
+
+class Attempt(Intent):
+    status: Literal["complete", "incomplete"]
+    duration: float = 0.0
+    stills: tuple[Still, ...] = ()
+    video: RelativePath | None = None
+    events: RelativePath | None = None
+    actions: tuple[Action, ...] = ()
+    action_code: str = ""
+    flags: tuple[Flag, ...] = ()
+    start_state: StartState | None = None
+    frames: int = 0
+    frames_dropped: int = 0
+    checksums: dict[RelativePath, str] = {}  # noqa: RUF012  (pydantic copies defaults)
+    """SHA-256 of every file of the evidence."""
+    evidence_of: AttemptId | None = None
+    """For a re-pairing: the attempt of the same task whose folder holds the files."""
+
+    def still(self, kind: StillKind) -> Still | None:
+        return next((still for still in self.stills if still.kind == kind), None)
+
+    @property
+    def before(self) -> Still | None:
+        return self.still("before")
+
+    @property
+    def after(self) -> Still | None:
+        return self.still("after")
+
+    def still_before(self, action: Action) -> Still | None:
+        """The screen just before an action began, if it was kept."""
+        return self._still_at("action", action.start)
+
+    def still_before_release(self, drag: Action) -> Still | None:
+        return self._still_at("release", drag.end)
+
+    def _still_at(self, kind: StillKind, time: float) -> Still | None:
+        return next((still for still in self.stills if still.kind == kind and abs(still.time - time) < 5e-4), None)

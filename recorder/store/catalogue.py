@@ -1,0 +1,62 @@
+"""A set of attempts, and the links between them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from recorder.base.errors import RecorderError
+from recorder.store.attempt import RECOVERY
+from recorder.store.stored import StoredAttempt
+
+
+class Catalogue:
+    """Attempts, oldest first. ``problems`` names those that could not be read; they hide no others."""
+
+    def __init__(self, attempts: Iterable[StoredAttempt] = (), problems: Iterable[RecorderError] = ()) -> None:
+        self.problems = list(problems)
+        self._by_id: dict[str, StoredAttempt] = {}
+        self._by_step: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for attempt in sorted(attempts, key=lambda attempt: (attempt.record.created_at.timestamp(), attempt.id)):
+            self.put(attempt)
+
+    def __iter__(self) -> Iterator[StoredAttempt]:
+        return iter(self._by_id.values())
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def get(self, attempt_id: str | None) -> StoredAttempt | None:
+        return self._by_id.get(attempt_id or "")
+
+    def put(self, attempt: StoredAttempt) -> None:
+        """Add a new attempt, or take in a newer reading of a known one."""
+        if attempt.id not in self._by_id:
+            self._by_step[attempt.record.task.task_id, attempt.record.step.id].append(attempt.id)
+        self._by_id[attempt.id] = attempt
+
+    def at_step(self, task_id: str, step_id: str) -> list[StoredAttempt]:
+        return [self._by_id[attempt_id] for attempt_id in self._by_step.get((task_id, step_id), ())]
+
+    def references(self, task_id: str, step_id: str) -> list[StoredAttempt]:
+        """The step's whole attempts with no deliberate change that were not set aside."""
+        return [
+            attempt
+            for attempt in self.at_step(task_id, step_id)
+            if attempt.complete
+            and not attempt.set_aside
+            and attempt.variant is None
+            and attempt.record.source != "agent_exploration"
+        ]
+
+    def reference(self, task_id: str, step_id: str) -> StoredAttempt | None:
+        return next(reversed(self.references(task_id, step_id)), None)
+
+    def parent_id(self, attempt: StoredAttempt) -> str | None:
+        """A variant follows its step's reference if it was recorded first, or if that reference was retaken."""
+        record, variant = attempt.record, attempt.variant
+        if variant is None or variant.kind == RECOVERY or record.evidence_of:
+            return record.parent
+        parent = self.get(record.parent)
+        if record.parent is None or (parent and parent.set_aside):
+            reference = self.reference(record.task.task_id, record.step.id)
+            return reference.id if reference else record.parent
+        return record.parent

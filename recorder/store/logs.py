@@ -1,0 +1,34 @@
+"""Append-only logs, one file per author, so that synced or copied folders never overwrite each other's lines."""
+
+import hashlib
+import platform
+from pathlib import Path
+from typing import TypeVar
+
+from recorder.base.errors import RecorderError
+from recorder.base.files import append_line, safe_name
+from recorder.base.records import read_lines
+from recorder.base.settings import Settings
+from recorder.store.notes import Entry
+
+E = TypeVar("E", bound=Entry)
+
+
+def append_entry(folder: Path, entry: Entry) -> None:
+    append_line(folder / f"{safe_name(entry.author)}.jsonl", entry.model_dump_json(exclude_none=True))
+
+
+def read_entries(model: type[E], folder: Path, problems: list[RecorderError]) -> list[E]:
+    """Every author's entries, oldest first. What cannot be read is added to ``problems``."""
+    entries: dict[str, E] = {}
+    for path in sorted(folder.glob("*.jsonl")):
+        records, bad = read_lines(model, path)
+        entries.update((record.id, record) for record in records)
+        problems.extend(bad)
+    # The sort is stable: where a coarse clock gives two lines one time, the later line stays later.
+    return sorted(entries.values(), key=lambda entry: entry.at.timestamp())
+
+
+def note_author(settings: Settings) -> str:
+    """Recording needs no reviewer id; without one, each machine still gets a log of its own."""
+    return settings.reviewer or "recorder-" + hashlib.sha256(platform.node().encode()).hexdigest()[:6]

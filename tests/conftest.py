@@ -1,0 +1,55 @@
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from recorder.store.workspace import Workspace
+from tests.support.display import open_display
+
+# Widgets made inside the test process need no screen; tests marked x11 start programs on a real one.
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("x11") and sys.platform != "linux":
+        pytest.skip("needs an X server")
+
+
+@pytest.fixture(autouse=True)
+def private_user(tmp_path_factory, monkeypatch):
+    """No test reads or writes the real user's settings, workspace or display."""
+    home = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("CRITICGUI_CONFIG", str(home / "config"))
+    monkeypatch.setenv("CRITICGUI_WORKSPACE", str(home / "workspace"))
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """Empty, at a path with a space and Chinese; also the workspace of any command that the test runs."""
+    root = tmp_path / "工作 区"
+    (root / "plans").mkdir(parents=True)
+    monkeypatch.setenv("CRITICGUI_WORKSPACE", str(root))
+    return Workspace.open(root)
+
+
+@pytest.fixture
+def display(private_user, monkeypatch):
+    """A fresh 1280×800 Xvfb with openbox, named in the environment."""
+    with open_display(monkeypatch) as opened:
+        yield opened
+
+
+@pytest.fixture
+def context(qapp, workspace):
+    from recorder.base.settings import Settings
+    from recorder.gui.page import Context
+    from recorder.gui.theme import apply_theme
+
+    if not qapp.styleSheet():
+        apply_theme(qapp, dark=False)
+    return Context(workspace, Settings(reviewer="r1"))

@@ -1,0 +1,61 @@
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import mss
+import numpy as np
+
+from recorder.base.geometry import Box
+from recorder.base.processes import child_process
+from recorder.capture.virtual_display import virtual_display
+from tests.support.waiting import wait_for
+
+
+class Display:
+    """A person at a real X server: xdotool for hands, mss for eyes."""
+
+    def __init__(self, stack, size):
+        self._stack = stack
+        self.size = size
+
+    def start(self, command, **options):
+        """A program that is ended with the test."""
+        return self._stack.enter_context(child_process([str(part) for part in command], **options))
+
+    def xdotool(self, *arguments, check=True):
+        command = ["xdotool", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=check).stdout.strip()
+
+    def key(self, *keys):
+        self.xdotool("key", *keys)
+
+    def type(self, text):
+        self.xdotool("type", "--delay", 40, "--", text)
+
+    def click(self, x, y, button=1):
+        self.xdotool("mousemove", x, y, "click", button)
+
+    def find_window(self, title):
+        found = self.xdotool("search", "--onlyvisible", "--name", title, check=False).split()
+        return found[0] if found else None
+
+    def window(self, title):
+        return wait_for(lambda: self.find_window(title), f"a window named {title}")
+
+    def box_of(self, window):
+        report = subprocess.run(["xwininfo", "-id", window], capture_output=True, text=True, check=True).stdout
+        facts = dict(line.strip().split(": ", 1) for line in report.splitlines() if ": " in line)
+        names = ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
+        return Box(*(int(facts[name]) for name in names))
+
+    def grab(self):
+        with mss.MSS() as screen:
+            return np.array(screen.grab(screen.monitors[0]))
+
+
+@contextmanager
+def open_display(monkeypatch, size=(1280, 800)):
+    with ExitStack() as stack:
+        for name, value in stack.enter_context(virtual_display(size)).items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("LC_ALL", "C.UTF-8")
+        yield Display(stack, size)

@@ -1,0 +1,10 @@
+import time
+
+
+def wait_for(condition, what="the condition", timeout=60):
+    """Poll until the condition gives something true, and return that."""
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        time.sleep(0.02)
+    return result
