@@ -1,0 +1,95 @@
+"""Where two pictures of one screen differ."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recorder.base.geometry import Box
+from recorder.media.images import Pixels, size_of
+
+Mask = NDArray[np.bool_]
+_GAP = 12
+_COLOUR_BITS = np.uint32(0x00FFFFFF)
+
+
+def changed_box(first: Pixels, second: Pixels) -> Box | None:
+    """The smallest box around every difference; None for equal pictures."""
+    if first.shape != second.shape:
+        return Box(0, 0, *size_of(second))
+    band = _changed_band(first, second)
+    return None if band is None else _bounds(band[1], 0, band[0])
+
+
+def changed_regions(first: Pixels, second: Pixels, *, tolerance: int = 0, ignore: Iterable[Box] = ()) -> list[Box]:
+    """Tight boxes around the clusters of pixels in which some colour differs by more than ``tolerance``.
+
+    One pixel is enough. The order is that of reading: top to bottom, then left to right.
+    """
+    if first.shape != second.shape:
+        return [Box(0, 0, *size_of(second))]
+    band = _changed_band(first, second, tolerance)
+    if band is None:
+        return []
+    top, mask = band
+    for box in ignore:
+        mask[box._replace(top=box.top - top).slices] = False
+    return sorted(_clusters(mask, 0, top), key=lambda box: (box.top, box.left))
+
+
+def is_caret(box: Box, scale: float = 1.0) -> bool:
+    """Whether a change has the shape of a text caret: a thin upright line."""
+    return box.width <= round(2 * scale) and 6 <= box.height <= 100 * scale
+
+
+def _changed_band(first: Pixels, second: Pixels, tolerance: int = 0) -> tuple[int, Mask] | None:
+    """The first differing row, and the mask of differences from there to the last."""
+    one, other = _words(first), _words(second)
+    rows = np.flatnonzero((one != other).any(axis=1))
+    if not rows.size:
+        return None
+    band = slice(rows[0], rows[-1] + 1)
+    if tolerance:
+        distance = np.maximum(first[band], second[band])
+        distance -= np.minimum(first[band], second[band])
+        differing = _words((distance > tolerance).view(np.uint8))
+    else:
+        differing = one[band] ^ other[band]
+    differing &= _COLOUR_BITS  # The fourth byte of a screen's pixel is undefined.
+    return int(rows[0]), differing != 0
+
+
+def _words(pixels: Pixels) -> NDArray[np.uint32]:
+    return np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
+
+
+def _bounds(mask: Mask, left: int, top: int) -> Box | None:
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    if not rows.size:
+        return None
+    width, height = int(columns[-1] - columns[0]) + 1, int(rows[-1] - rows[0]) + 1
+    return Box(left + int(columns[0]), top + int(rows[0]), width, height)
+
+
+def _clusters(mask: Mask, left: int, top: int) -> list[Box]:
+    """Cut along empty rows, then along empty columns, until nothing more comes apart."""
+    boxes = []
+    for first_row, end_row in _runs(mask.any(axis=1)):
+        band = mask[first_row:end_row]
+        runs = _runs(band.any(axis=0))
+        for first_column, end_column in runs:
+            if len(runs) == 1:
+                boxes.append(Box(left + first_column, top + first_row, end_column - first_column, end_row - first_row))
+            else:
+                boxes += _clusters(band[:, first_column:end_column], left + first_column, top + first_row)
+    return boxes
+
+
+def _runs(occupied: Mask | np.bool_) -> list[tuple[int, int]]:
+    """Stretches of true values, bridging short gaps so that the letters of a line stay together."""
+    indices = np.flatnonzero(occupied)
+    if not indices.size:
+        return []
+    breaks = np.flatnonzero(np.diff(indices) > _GAP)
+    starts, ends = indices[np.r_[0, breaks + 1]], indices[np.r_[breaks, -1]] + 1
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
