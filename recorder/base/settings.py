@@ -46,10 +46,16 @@ class CaptureSettings(_Group):
     take_limit_s: int = Field(900, ge=1, description="A forgotten take is stopped after this long.")
 
 
+class ReviewSettings(_Group):
+    required_reviews: int = Field(1, ge=1, le=9, description="People who must agree before a sample is exported.")
+    extra_categories: list[str] = Field([], description="Failure categories to offer beside the built-in ones.")
+
+
 class Settings(_Group):
     reviewer: str = Field("", description="Your reviewer id. It is exported with your reviews.")
     keys: KeySettings = Field(default_factory=KeySettings)
     capture: CaptureSettings = Field(default_factory=CaptureSettings)
+    review: ReviewSettings = Field(default_factory=ReviewSettings)
 
 
 def config_folder() -> Path:

@@ -1,0 +1,95 @@
+"""Adding a review. Nothing else sets a label."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from recorder.base.errors import RecorderError
+from recorder.base.records import describe, now
+from recorder.review.verdict import verdict_of
+from recorder.store.notes import Entry
+from recorder.store.reviews import Answers, Choice, Origin, Review
+from recorder.store.standing import basis_of
+from recorder.store.stored import StoredAttempt
+
+REASON_LIMIT = 10_000
+REVIEWER_LIMIT = 100
+
+
+def add_review(
+    attempt: StoredAttempt,
+    *,
+    reviewer: str,
+    label: str,
+    reason: str,
+    by: Origin = "person",
+    revealed: Iterable[str] | None = None,
+    adjudicate: bool = False,
+    **answers: Any,
+) -> StoredAttempt:
+    """Append a review of the attempt as the caller read it. ``answers`` are the fields of ``Answers``.
+
+    A second review by the same reviewer revises their first. An adjudication settles a conflict and revises no vote.
+    """
+    if unknown := answers.keys() - Answers.model_fields.keys():
+        raise TypeError(f"a review has no field {min(unknown)!r}")
+    if label not in get_args(Choice):
+        raise RecorderError(f"{label!r} is not a label.", fix="Use success, failure or unusable.")
+    fields = {
+        "author": checked_text(reviewer, "reviewer id", REVIEWER_LIMIT, "Say who is reviewing."),
+        "reason": checked_text(reason, "reason", REASON_LIMIT, "Say what in the evidence decides the label."),
+        "label": label,
+        "by": by,
+        "at": time_after(attempt.reviews),
+        "revealed": None if revealed is None else sorted(set(revealed)),
+        "settles": _reviews_to_settle(attempt, by) if adjudicate else (),
+        "basis": basis_of(attempt),
+    }
+    try:
+        review = Review.model_validate(answers | fields)
+    except ValidationError as error:
+        raise RecorderError(f"The review is not valid ({describe(error)}).", where=attempt.id) from None
+    _check_sense(review, attempt)
+    return attempt.add_review(review)
+
+
+def checked_text(text: str, name: str, limit: int, fix: str) -> str:
+    text = text.strip()
+    if not text:
+        raise RecorderError(f"The {name} is empty.", fix=fix)
+    if len(text) > limit:
+        raise RecorderError(f"The {name} is longer than the limit of {limit:,} characters.", fix="Shorten it.")
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise RecorderError(f"The {name} holds bytes that are not text.", fix="Check your terminal's encoding.")
+    return text
+
+
+def time_after(entries: Iterable[Entry]) -> datetime:
+    """Now, unless a clock that runs ahead wrote one of the entries: the newer word must sort last all the same."""
+    return max([now(), *(entry.at.astimezone(UTC) + timedelta(milliseconds=1) for entry in entries)])
+
+
+def can_adjudicate(attempt: StoredAttempt) -> bool:
+    """In conflict, or settled before: a ruling can be revised too."""
+    return verdict_of(attempt).state == "conflict" or any(review.adjudication for review in attempt.reviews)
+
+
+def _reviews_to_settle(attempt: StoredAttempt, by: Origin) -> list[str]:
+    if by != "person":
+        raise RecorderError("Only a person can settle a conflict.", where=attempt.id)
+    if not can_adjudicate(attempt):
+        raise RecorderError("There is no conflict to settle.", where=attempt.id, fix="Add an ordinary review.")
+    return [review.id for review in attempt.reviews if review.by == "person"]
+
+
+def _check_sense(review: Review, attempt: StoredAttempt) -> None:
+    if review.label == "success" and review.against_goal:
+        what = "An action that goes against the user's goal is a failure, even if it worked."
+        raise RecorderError(what, fix="Change the label or that answer.")
+    if review.category and review.label != "failure":
+        raise RecorderError("Only a failure has a category.", fix="Change the label, or leave the category out.")
+    if review.by == "person" and review.label != "unusable" and not attempt.instructions.step.strip():
+        what = "There is no atomic instruction to judge this attempt by."
+        raise RecorderError(what, where=attempt.id, fix="Supply it first, in the app or with `label --instruction`.")

@@ -1,0 +1,77 @@
+"""Which of an attempt's reviews stand: each author's latest, if it judged what the attempt says today."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+
+from recorder.store.reviews import Origin, Review
+from recorder.store.stored import StoredAttempt
+
+# Fixed, so that versions which know more fields of an action still compute the same basis.
+_JUDGED_FIELDS = ("action_type", "position", "value", "count", "button", "modifiers", "origin", "path")
+
+
+def basis_of(attempt: StoredAttempt) -> str:
+    """Empty for an attempt as recorded, else a digest of its corrected wording and actions.
+
+    Content rather than time, because a colleague may review an old copy long after a correction was made.
+    """
+    if not attempt.notes:
+        return ""
+    record = attempt.record
+    present, recorded = (
+        [texts.as_criticgui(), [[getattr(action, name) for name in _JUDGED_FIELDS] for action in actions]]
+        for texts, actions in ((attempt.instructions, attempt.actions), (record.step.instructions, record.actions))
+    )
+    return "" if present == recorded else hashlib.sha256(json.dumps(present).encode()).hexdigest()[:16]
+
+
+def is_current(review: Review, attempt: StoredAttempt) -> bool:
+    basis = basis_of(attempt)
+    if review.basis is not None or not basis:
+        return (review.basis or "") == basis
+    corrections = (note for note in attempt.notes if note.actions is not None or note.instructions)
+    return all(note.at.timestamp() < review.at.timestamp() for note in corrections)
+
+
+def reviewer_key(reviewer: str) -> str:
+    """Someone who types their id as Ann today and ann tomorrow is one reviewer, not two who agree."""
+    return reviewer.strip().casefold()
+
+
+def latest_each(reviews: Iterable[Review]) -> list[Review]:
+    """Each author's last review, oldest first."""
+    latest: dict[str, Review] = {}
+    for review in reviews:
+        latest.pop(reviewer_key(review.author), None)
+        latest[reviewer_key(review.author)] = review
+    return list(latest.values())
+
+
+def votes(attempt: StoredAttempt, by: Origin = "person") -> list[Review]:
+    """The reviews that stand, adjudications apart."""
+    latest = latest_each(review for review in attempt.reviews if review.by == by and not review.adjudication)
+    return [review for review in latest if is_current(review, attempt)]
+
+
+def deciding_reviews(attempt: StoredAttempt) -> list[Review]:
+    """The reviews that have a say in the label. If their labels differ, the attempt is in conflict."""
+    people = [review for review in attempt.reviews if review.by == "person"]
+    if not people:
+        return votes(attempt, "script")
+    rulings = [review for review in latest_each(r for r in people if r.adjudication) if is_current(review, attempt)]
+    if not rulings:
+        return votes(attempt)
+    ruling = rulings[-1]
+    # Rewording a reason does not reopen a conflict; a dissent that the adjudicator never saw does.
+    weighed = {_stance(review) for review in people if review.id in ruling.settles}
+    return [ruling, *(review for review in (*votes(attempt), *rulings[:-1]) if _stance(review) not in weighed)]
+
+
+def _stance(review: Review) -> tuple[str, str, bool]:
+    return reviewer_key(review.author), review.label, review.adjudication
+
+
+def is_unusable(attempt: StoredAttempt) -> bool:
+    """Whether the step has to be recorded again."""
+    return {review.label for review in deciding_reviews(attempt)} == {"unusable"}
