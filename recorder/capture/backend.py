@@ -39,6 +39,8 @@ class Field:
     password: bool
     value: str | None
     """None if it cannot be read, and always for a password."""
+    selection: tuple[int, int] | None = None
+    """The slice of ``value`` that typing would replace (empty at a caret). None if unknown."""
 
 
 class Hooks(Protocol):

@@ -1,0 +1,81 @@
+"""What an input method committed, found by comparing the focused field before and after a run of its keys."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from recorder.base.events import Commit, Key
+from recorder.capture.backend import Field
+from recorder.capture.passwords import SETTLE_SECONDS, Reading
+
+_FRESH_SECONDS = 1.0
+# More than this for each key was not typed: the application completed it, or filled the field itself.
+_MOST_CHARACTERS_A_KEY = 3
+
+
+def baseline(first_key: float, previous_input: float, readings: Sequence[Reading]) -> Field | None:
+    """The field after the previous input had its effect, and before the first key could have any."""
+    earliest = max(previous_input + SETTLE_SECONDS, first_key - _FRESH_SECONDS)
+    fitting = [reading for reading in readings if reading.began >= earliest and reading.ended <= first_key]
+    return fitting[-1].field if fitting else None
+
+
+@dataclass
+class Run:
+    """Key presses that an input method converted, with no other input between them."""
+
+    before: Field | None
+    keys: list[Key] = field(default_factory=list)
+
+    def commit(self, readings: Sequence[Reading], until: float) -> Commit | None:
+        """For as many of the keys as can be trusted. ``until`` is the time of the next input."""
+        best: Commit | None = None
+        covered = 0
+        stops = [key.t for key in self.keys[1:]] + [until]
+        for count, (key, stop) in enumerate(zip(self.keys, stops, strict=True), 1):
+            pause = [r.field for r in readings if r.began >= key.t + SETTLE_SECONDS and r.ended <= stop]
+            text = entered_text(self.before, pause[-1]) if pause else None
+            if text is None:
+                continue
+            if best and not text.startswith(best.text):
+                best = None  # It was still being converted, or has been corrected.
+            stale = best is not None and text == best.text and not _confirms(self.keys[covered:count])
+            if _is_finished(text, self.keys[:count]) and not stale:
+                best, covered = Commit(t=key.t, since=self.keys[0].t, text=text), count
+        return best
+
+
+def entered_text(before: Field | None, after: Field | None) -> str | None:
+    """None unless exactly one text explains the change."""
+    if not (before and after) or before.identity != after.identity or before.value is None or after.value is None:
+        return None
+    old, new = before.value, after.value
+    if old == new:
+        return ""
+    if before.selection is not None:
+        head, tail = old[: before.selection[0]], old[before.selection[1] :]
+        fits = len(new) >= len(head) + len(tail) and new.startswith(head) and new.endswith(tail)
+        return new[len(head) : len(new) - len(tail)] if fits else None
+    same_start, same_end = _shared_start(old, new), _shared_start(old[::-1], new[::-1])
+    if same_start == same_end == 0:
+        return new
+    places = range(len(old) - same_end, same_start + 1) if len(new) > len(old) else range(0)
+    insertions = {new[place : place + len(new) - len(old)] for place in places}
+    return insertions.pop() if len(insertions) == 1 else None
+
+
+def _shared_start(one: str, other: str) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def _confirms(keys: Sequence[Key]) -> bool:
+    """Whether these keys can have left the text as it was: Enter accepts a conversion, the others drop letters."""
+    return keys[-1].name in {"enter", "esc", "backspace"}
+
+
+def _is_finished(text: str, keys: Sequence[Key]) -> bool:
+    """Many fields show the letters of an open composition as part of their value; those were never committed."""
+    if not text or len(text) > _MOST_CHARACTERS_A_KEY * len(keys) or any(mark in text for mark in "\r\n\t"):
+        return False
+    if keys[-1].name == "enter":
+        return True
+    return not (keys[-1].text.isalpha() or (text[-1].isascii() and (text[-1].isalpha() or text[-1] == "'")))

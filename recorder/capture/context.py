@@ -1,0 +1,239 @@
+"""Adds what the system says around the input: the foreground window, the clicked element, committed text.
+
+It stands between the hooks and the disk, so it is also where the keys of a password are blanked.
+"""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar, get_args
+
+from recorder.base.events import Button, Element, Event, Foreground, Key, Modifier, Scroll, clock
+from recorder.capture.asker import Asker
+from recorder.capture.backend import Desktop, Inspector
+from recorder.capture.commits import Run, baseline
+from recorder.capture.passwords import SETTLE_SECONDS, Reading, blanked, judge, may_move_focus, must_blank
+
+HOLD_SECONDS = 0.8
+"""The longest that an event waits for an answer: a kill may lose no more than a second."""
+
+ELEMENT_SECONDS = 0.15
+"""How soon after a press its element must be asked for."""
+
+_BUSY_POLL_SECONDS = 0.06
+_IDLE_POLL_SECONDS = 0.25
+_KEPT_SECONDS = 5.0
+_SILENT_KEYS = {*get_args(Modifier), "altgr", "capslock"}
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Take:
+    sink: Callable[[Event], None]
+    foreground: Foreground | None = None
+    run: Run | None = None
+    blank_release: dict[int, bool] = field(default_factory=dict)
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+class ContextReader:
+    """Call ``begin``, ``add`` and ``end`` from one thread; none of them blocks.
+
+    Added events reach the sink in order, on another thread. The events made here follow those that they describe,
+    so the sink's stream as a whole is not sorted by time.
+    """
+
+    def __init__(self, desktop: Desktop) -> None:
+        # One thread for each kind of question, so that a slow element never hides a password field.
+        self._fields, self._elements, self._windows = (Asker(desktop.inspector) for _ in range(3))
+        self._changed = threading.Condition()
+        self._take: _Take | None = None
+        self._unfinished = 0
+        self._closed = False
+        self._readings: list[Reading] = []
+        self._moves: list[float] = []
+        self._inputs: list[float] = []
+        self._ended_at = float("-inf")
+        self._wake_poller = threading.Event()
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._fields.ask(self._read_field)
+        self._threads = [threading.Thread(target=job, name="context", daemon=True) for job in (self._work, self._poll)]
+        for thread in self._threads:
+            thread.start()
+
+    def begin(self, t: float, sink: Callable[[Event], None]) -> None:
+        take = _Take(sink)
+        with self._changed:
+            if t - self._ended_at > SETTLE_SECONDS:  # Anything may have happened since the last take.
+                self._moves.append(t - SETTLE_SECONDS)
+                self._inputs.append(t - SETTLE_SECONDS)
+            answer = self._windows.ask(lambda inspector: inspector.foreground(t))
+            self._jobs.put(partial(self._pass_foreground, take, answer, clock() + HOLD_SECONDS))
+            self._take = take
+            self._unfinished += 1
+        self._wake_poller.set()
+
+    def add(self, event: Event) -> None:
+        take, deadline = self._take, clock() + HOLD_SECONDS
+        if take is None:
+            return
+        if _acts(event):
+            with self._changed:
+                self._inputs.append(event.t)
+                if may_move_focus(event):
+                    self._moves.append(event.t)
+            self._wake_poller.set()
+        self._jobs.put(partial(self._pass_event, take, event, deadline))
+        if isinstance(event, Button) and event.pressed:
+            answer = self._elements.ask(partial(_element_under, event, clock() + ELEMENT_SECONDS))
+            self._jobs.put(partial(self._pass_element, take, answer, deadline))
+
+    def end(self, t: float) -> threading.Event:
+        """The result is set once everything of this take has reached its sink."""
+        with self._changed:
+            take, self._take, self._ended_at = self._take, None, t
+            if take is None:
+                raise RuntimeError("No take has begun.")
+            self._jobs.put(partial(self._finish, take, clock() + HOLD_SECONDS))
+        return take.done
+
+    def close(self) -> None:
+        if self._take is not None:
+            self.end(clock())
+        self._jobs.put(None)
+        worker, poller = self._threads
+        worker.join(_KEPT_SECONDS)
+        self._closed = True
+        self._wake_poller.set()
+        poller.join()
+        for asker in (self._fields, self._elements, self._windows):
+            asker.close(HOLD_SECONDS)
+
+    def _poll(self) -> None:
+        """Keeps readings coming during takes: quickly just after an input, slowly otherwise."""
+        field_read = window_read = float("-inf")
+        while not self._closed:
+            self._wake_poller.clear()
+            with self._changed:
+                now, take = clock(), self._take
+                busy = bool(self._inputs) and now - self._inputs[-1] < 3 * SETTLE_SECONDS
+                period = _BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS
+                if self._unfinished and now - field_read >= period and self._fields.is_free():
+                    field_read = now
+                    self._fields.ask(self._read_field)
+                if take and now - window_read >= _IDLE_POLL_SECONDS and self._windows.is_free():
+                    window_read = now
+                    answer = self._windows.ask(lambda inspector: inspector.foreground(clock()))
+                    answer.add_done_callback(partial(self._saw_foreground, take))
+                pause = _BUSY_POLL_SECONDS if self._unfinished else None
+            self._wake_poller.wait(pause)
+
+    def _read_field(self, inspector: Inspector) -> None:
+        began, found = clock(), None
+        try:
+            found = inspector.focused_field()
+        finally:
+            with self._changed:
+                self._readings.append(Reading(began, clock(), found))
+                self._changed.notify_all()
+
+    def _saw_foreground(self, take: _Take, answer: Future[Foreground | None]) -> None:
+        with self._changed:
+            if take is self._take:
+                self._jobs.put(partial(self._pass_foreground, take, answer, 0.0))
+
+    def _work(self) -> None:
+        while (job := self._jobs.get()) is not None:
+            try:
+                job()
+            except Exception:
+                log.exception("An event could not be passed on.")
+
+    def _pass_foreground(self, take: _Take, answer: Future[Foreground | None], deadline: float) -> None:
+        window = _answer_by(deadline, answer)
+        if window and (take.foreground is None or window != take.foreground.model_copy(update={"t": window.t})):
+            take.foreground = window
+            take.sink(window)
+        self._forget(take)
+
+    def _pass_element(self, take: _Take, answer: Future[Element | None], deadline: float) -> None:
+        if element := _answer_by(deadline, answer):
+            take.sink(element)
+
+    def _pass_event(self, take: _Take, event: Event, deadline: float) -> None:
+        acts = _acts(event)
+        if isinstance(event, Key) and self._is_secret(take, event, deadline):
+            event = blanked(event)
+        if acts and isinstance(event, Key) and event.input_method:
+            with self._changed:
+                previous = max((t for t in self._inputs if t < event.t), default=float("-inf"))
+                take.run = take.run or Run(baseline(event.t, previous, self._readings))
+            take.run.keys.append(event)
+        elif acts:
+            self._end_run(take, event.t)
+        take.sink(event)
+
+    def _is_secret(self, take: _Take, key: Key, deadline: float) -> bool:
+        if not key.pressed and key.code in take.blank_release:
+            return take.blank_release.pop(key.code)
+        with self._changed:
+            while (verdict := judge(key.t, self._moves, self._readings, final=clock() >= deadline)) is None:
+                self._changed.wait(deadline - clock())
+        secret = key.secret or must_blank(key, verdict)
+        if key.pressed:
+            take.blank_release[key.code] = secret or take.blank_release.get(key.code, False)
+        return secret
+
+    def _end_run(self, take: _Take, until: float) -> None:
+        run, take.run = take.run, None
+        with self._changed:
+            commit = run.commit(self._readings, until) if run else None
+        if commit:
+            take.sink(commit)
+
+    def _finish(self, take: _Take, deadline: float) -> None:
+        try:
+            if take.run and take.run.before:
+                last = take.run.keys[-1].t
+                with self._changed:
+                    self._changed.wait_for(
+                        lambda: self._readings[-1].began >= last + SETTLE_SECONDS, deadline - clock()
+                    )
+                    next_input = min((t for t in self._inputs if t > last), default=float("inf"))
+                self._end_run(take, next_input)
+        finally:
+            with self._changed:
+                self._unfinished -= 1
+            take.done.set()
+
+    def _forget(self, take: _Take) -> None:
+        """Drop history that no waiting key needs; the newest of each kind stays, however old."""
+        with self._changed:
+            if take.run is None and self._jobs.empty():
+                horizon = clock() - _KEPT_SECONDS
+                self._readings[:-1] = [reading for reading in self._readings[:-1] if reading.ended > horizon]
+                for times in (self._moves, self._inputs):
+                    old = sum(t <= horizon for t in times)
+                    del times[: max(old - 1, 0)]
+
+
+def _acts(event: Event) -> bool:
+    """Whether it can change the focused field or what that holds."""
+    if isinstance(event, Key):
+        return event.pressed and event.name not in _SILENT_KEYS
+    return isinstance(event, Button | Scroll)
+
+
+def _answer_by(deadline: float, answer: Future[T | None]) -> T | None:
+    return answer.result() if wait([answer], max(deadline - clock(), 0)).done else None
+
+
+def _element_under(press: Button, latest: float, inspector: Inspector) -> Element | None:
+    """Asked late, the answer would be whatever the click has put there since."""
+    return inspector.element_at(press.t, press.x, press.y) if clock() <= latest else None
