@@ -9,10 +9,11 @@ import typer
 
 from recorder import __version__
 from recorder.base.errors import explain
-from recorder.cli import review
+from recorder.cli import plan, review
 from recorder.cli.shell import WorkspaceOption, say, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(plan.app, name="plan")
 app.command()(review.label)
 app.command()(review.adjudicate)
 app.command()(review.reviews)

@@ -1,0 +1,64 @@
+"""What a format's reader gathers."""
+
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from recorder.base.records import describe
+from recorder.plan.identity import Known
+from recorder.plan.model import Freeze
+from recorder.plan.outline import (
+    ITEM_LIMIT,
+    Comments,
+    Extras,
+    Item,
+    Outline,
+    Problem,
+    UnreadableError,
+    clean_field,
+    unreadable,
+    with_parents,
+)
+
+_MOST_PROBLEMS = 200
+
+
+@dataclass
+class Parsed:
+    items: list[Item] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    frozen: Freeze | None = None
+    comments: dict[str, Comments] = field(default_factory=dict)
+    extras: Extras = ()
+    problems: list[Problem] = field(default_factory=list)
+    ledger: list[Known] = field(default_factory=list)
+    """The ids of a format that cannot put them beside their steps."""
+
+    def add(self, item: Item) -> None:
+        if len(self.items) >= ITEM_LIMIT:
+            what = f"The plan is longer than the limit of {ITEM_LIMIT:,} milestones, subtasks and steps."
+            raise UnreadableError(item.line, what, "Divide it into several tasks.")
+        self.items.append(item)
+
+    def refuse(self, line: int, what: str, fix: str = "") -> None:
+        if len(self.problems) < _MOST_PROBLEMS or self.problems[-1].severity != "unreadable":
+            self.problems.append(unreadable(line, what, fix))
+
+    def set_field(self, name: str, text: str) -> None:
+        if value := clean_field(name, text):
+            self.fields[name] = value
+
+    def set_frozen(self, stamp: object, line: int) -> None:
+        try:
+            self.frozen = Freeze.model_validate(stamp)
+        except ValidationError as error:
+            what = f"The record of freezing is damaged ({describe(error)})."
+            self.refuse(line, what, "Delete it, and freeze the plan again.")
+
+    def check_format(self, version: object, line: int) -> None:
+        if str(version) != "1":
+            what = "A newer version of the recorder wrote this plan."
+            raise UnreadableError(line, what, "Update the recorder to read it.")
+
+    def outline(self) -> Outline:
+        return Outline(with_parents(self.items), self.fields, self.frozen, self.comments, self.extras)

@@ -1,0 +1,115 @@
+"""YAML as plain nodes that know their line, with its comments. Every value is text, and nothing is constructed."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from recorder.plan.outline import DEPTH_LIMIT, ITEM_LIMIT, UnreadableError
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NODE_LIMIT = ITEM_LIMIT * 20
+_ODD_INDENT = re.compile(r"(?m)^[ \t\xa0\u3000]*[\t\xa0\u3000][ \t\xa0\u3000]*")
+_KEYS = "task_id|software|query|setup|task_file|milestones?|subtasks?|steps?|id|note|expected"
+_ODD_COLON = re.compile(rf"(?im)^( *(?:- +)?(?:{_KEYS})) ?(?:：|:[\xa0\u3000])")
+_ODD_DASH = re.compile(r"(?m)^( *-)[\xa0\u3000]")
+_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+
+
+@dataclass(slots=True)
+class Node:
+    line: int
+    text: str | None = None
+    """Only for a scalar."""
+    children: "list[Node] | tuple[()]" = ()
+    """A mapping's keys and values take turns."""
+    is_mapping: bool = False
+    size: int = 1
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Comment:
+    line: int
+    text: str
+    alone: bool
+
+
+def read_nodes(text: str) -> tuple[Node | None, list[Comment]]:
+    text = _ODD_INDENT.sub(lambda found: found[0].replace("\xa0", " ").replace("\u3000", "  ").expandtabs(4), text)
+    text = _FORBIDDEN.sub(" ", _ODD_DASH.sub(r"\1 ", _ODD_COLON.sub(r"\1: ", text)))
+    builder = _Builder()
+    try:
+        for event in yaml.parse(text, _LOADER):
+            builder.take(event)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        what = f"This is not valid YAML ({getattr(error, 'problem', 'unreadable')})."
+        fix = "Check the indentation, and put quotes around text that holds a colon or starts with a sign."
+        raise UnreadableError(min(mark.line, text.rstrip().count("\n")) + 1 if mark else 0, what, fix) from None
+    documents = [node for node in builder.documents if node.text != ""]
+    if len(documents) > 1:
+        raise UnreadableError(documents[1].line, "A second plan starts here.", "Keep one plan in a file.")
+    return next(iter(documents), None), builder.comments(text)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.documents: list[Node] = []
+        self._open: list[tuple[Node, list[Node], str | None, int]] = []
+        self._anchors: dict[str, Node] = {}
+        self._count = 0
+        self._free_from: dict[int, int | None] = {}
+        """For each line with a scalar on it, the column from which a # starts a comment."""
+
+    def take(self, event: Any) -> None:
+        kind, line = type(event), event.start_mark.line + 1
+        if kind is yaml.ScalarEvent:
+            if event.tag:
+                raise UnreadableError(line, "Text that starts with ! needs quotes.", "Put it in quotes.")
+            self._cover(event)
+            self._count += 1
+            self._add(Node(line, event.value, quoted=bool(event.style)), event.anchor)
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            if len(self._open) >= DEPTH_LIMIT:
+                what = f"This is nested deeper than the limit of {DEPTH_LIMIT}."
+                raise UnreadableError(line, what, "A plan has only milestones, subtasks and steps.")
+            children: list[Node] = []
+            node = Node(line, None, children, kind is yaml.MappingStartEvent)
+            self._open.append((node, children, event.anchor, self._count))
+            self._count += 1
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            node, _, anchor, count_before = self._open.pop()
+            node.size = self._count - count_before
+            self._add(node, anchor)
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in self._anchors:
+                raise UnreadableError(line, f"*{event.anchor} names nothing above it.", "If it is text, quote it.")
+            self._count += self._anchors[event.anchor].size
+            self._add(self._anchors[event.anchor], None)
+        if self._count > _NODE_LIMIT:
+            what = f"With its aliases spelt out, the plan is larger than the limit of {_NODE_LIMIT:,} values."
+            raise UnreadableError(line, what, "Shorten it.")
+
+    def _add(self, node: Node, anchor: str | None) -> None:
+        if anchor:
+            node.size += len(node.text or "") // 20  # A long text that is repeated is a bomb too.
+            self._anchors[anchor] = node
+        (self._open[-1][1] if self._open else self.documents).append(node)
+
+    def _cover(self, scalar: Any) -> None:
+        start, end = scalar.start_mark, scalar.end_mark
+        for line in range(start.line, end.line):
+            self._free_from[line] = None
+        self._free_from[end.line] = end.column
+        if scalar.style in ("|", ">"):
+            self._free_from[start.line] = start.column
+
+    def comments(self, text: str) -> list[Comment]:
+        found = []
+        for index, line in enumerate(text.split("\n")):
+            start = self._free_from.get(index, 0)
+            if start is not None and (column := line.find("#", start)) >= 0:
+                found.append(Comment(index + 1, line[column + 1 :].rstrip(), not line[:column].strip()))
+        return found

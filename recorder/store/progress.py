@@ -1,0 +1,81 @@
+"""How far a plan has been recorded."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from recorder.plan.model import PlacedStep, Plan
+from recorder.store.attempt import REPAIRING
+from recorder.store.catalogue import Catalogue
+from recorder.store.notes import AttemptNote, TaskNote
+from recorder.store.stored import StoredAttempt
+
+StepStatus = Literal["todo", "recorded", "stale", "skipped", "redo"]
+
+
+@dataclass(frozen=True)
+class StepProgress:
+    step: PlacedStep
+    status: StepStatus
+    reference: StoredAttempt | None
+    attempts: list[StoredAttempt]
+    """All of the step's, oldest first: also those set aside or incomplete."""
+
+    @property
+    def stale_attempts(self) -> list[StoredAttempt]:
+        """Those in use, reference and variants, that are judged under another wording than the step has now."""
+        return [
+            attempt
+            for attempt in self.attempts
+            if _in_use(attempt)
+            and attempt.instructions != self.step.instructions
+            and not (attempt.variant and attempt.variant.kind == REPAIRING)  # Its instruction differs on purpose.
+        ]
+
+
+def step_progress(plan: Plan, catalogue: Catalogue, task_notes: Iterable[TaskNote]) -> list[StepProgress]:
+    marks = {note.step: note.mark for note in task_notes if note.mark}
+    progress = []
+    for step in plan.steps():
+        reference = catalogue.reference(plan.task_id, step.id)
+        status = _status(step, reference, skipped=marks.get(step.id) == "skipped")
+        progress.append(StepProgress(step, status, reference, catalogue.at_step(plan.task_id, step.id)))
+    return progress
+
+
+def _status(step: PlacedStep, reference: StoredAttempt | None, *, skipped: bool) -> StepStatus:
+    if reference is None:
+        return "skipped" if skipped else "todo"
+    if _needs_redoing(reference):
+        return "redo"
+    return "recorded" if reference.instructions == step.instructions else "stale"
+
+
+def _needs_redoing(reference: StoredAttempt) -> bool:
+    return bool(reference.reviews) and reference.reviews[-1].label == "unusable"
+
+
+def _in_use(attempt: StoredAttempt) -> bool:
+    return attempt.complete and not attempt.set_aside
+
+
+def confirm_wording(attempt: StoredAttempt, step: PlacedStep, author: str) -> StoredAttempt:
+    """Say that an attempt holds for the step's present wording too. Its record keeps the wording it was made under."""
+    if attempt.instructions == step.instructions:
+        return attempt
+    return attempt.add_note(AttemptNote(author=author, instructions=step.instructions))
+
+
+def confirm_step(progress: StepProgress, author: str) -> list[StoredAttempt]:
+    """Confirm the step's stale reference and variants. The caller puts the new readings into its catalogue."""
+    return [confirm_wording(attempt, progress.step, author) for attempt in progress.stale_attempts]
+
+
+def attempts_without_step(plan: Plan, catalogue: Catalogue) -> list[StoredAttempt]:
+    """The task's attempts whose step was deleted from the plan. They remain, under the wording they were made for."""
+    present = {step.id for step in plan.steps()}
+    return [
+        attempt
+        for attempt in catalogue
+        if attempt.record.task.task_id == plan.task_id and attempt.record.step.id not in present
+    ]
