@@ -9,7 +9,7 @@ import typer
 
 from recorder import __version__
 from recorder.base.errors import explain
-from recorder.cli import plan, review
+from recorder.cli import importing, plan, review
 from recorder.cli.shell import WorkspaceOption, say, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -18,6 +18,7 @@ app.command()(review.label)
 app.command()(review.adjudicate)
 app.command()(review.reviews)
 app.command()(review.agreement)
+app.command("import")(importing.import_path)
 
 
 @app.callback(invoke_without_command=True)

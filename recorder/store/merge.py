@@ -1,0 +1,267 @@
+"""Merging another workspace, or a zip of one, into this one. It only ever adds, so it can be repeated in any order."""
+
+import contextlib
+import errno
+import hashlib
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recorder.base.errors import CancelledError, RecorderError, explain
+from recorder.base.files import append_line, rename, safe_name, sync_tree, write_atomic
+from recorder.base.progress import Progress
+from recorder.base.records import new_id, parse_record, read_record
+from recorder.store.attempt import Attempt
+from recorder.store.logs import read_entries
+from recorder.store.notes import AttemptNote, Entry, TaskNote
+from recorder.store.reviews import Review
+from recorder.store.sources import TOP, Name, Source, open_source
+from recorder.store.stored import NOTES, RECORD_FILE, REVIEWS
+from recorder.store.workspace import Workspace
+
+RECORD_LIMIT = 64 * 2**20
+PLAN_FILE_LIMIT = 256 * 2**20
+"""Plans are small, but the documents that their tasks start from lie beside them."""
+_ATTEMPT_LOGS: dict[str, type[Entry]] = {NOTES: AttemptNote, REVIEWS: Review}
+_OTHER_VERSION = re.compile(r"\.other-[0-9a-f]{8}$")
+_ABANDONED_AFTER = 24 * 3600
+_BOM = b"\xef\xbb\xbf"
+
+
+@dataclass
+class MergeReport:
+    attempts: int = 0
+    """New ones. The counts below include what came with them."""
+    known_attempts: int = 0
+    reviews: int = 0
+    notes: int = 0
+    plans: int = 0
+    other_plans: list[Path] = field(default_factory=list)
+    """Versions that differ from the plan of the same name here, saved beside it."""
+    restored_files: int = 0
+    problems: list[RecorderError] = field(default_factory=list)
+
+    def summary(self) -> str:
+        counts = {"attempt": self.attempts, "review": self.reviews, "note": self.notes}
+        counts |= {"plan file": self.plans + len(self.other_plans), "missing file": self.restored_files}
+        added = [f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count]
+        return f"Added {', '.join(added)}." if added else "Nothing was new."
+
+
+def is_workspace(path: Path) -> bool:
+    try:
+        with open_source(path) as source:
+            return bool(_workspaces_in(source, TOP))
+    except RecorderError:
+        return False
+
+
+def merge_workspace(workspace: Workspace, source: Path, progress: Progress | None = None) -> MergeReport:
+    """Each attempt arrives whole or not at all. What is damaged is reported while the rest comes in."""
+    with open_source(source) as opened:
+        roots = _workspaces_in(opened, TOP)
+        if not roots:
+            fix = "Name a folder that holds plans/ and recordings/, or a zip of one."
+            raise RecorderError("There is no workspace here.", where=source, fix=fix)
+        merge = _Merge(workspace, opened)
+        for root in roots:
+            merge.take_workspace(root, progress or Progress())
+        merge.report.problems += opened.refused.values()
+        return merge.report
+
+
+def _workspaces_in(source: Source, folder: Name) -> list[Name]:
+    """Zipping and unzipping each tend to add a folder around a workspace, so look two levels down."""
+    children, recordings = source.listing(folder).folders, folder / "recordings"
+    if recordings in children:
+        # The CriticGUI toolkit has folders of these names too, but no attempt.json.
+        inside = _attempt_folders(source, recordings)
+        if any(name / RECORD_FILE in source.listing(name).files for name in inside):
+            return [folder]
+        if not inside and folder / "plans" in children:
+            return [folder]
+    return [root for child in children if len(child.parts) <= 2 for root in _workspaces_in(source, child)]
+
+
+def _attempt_folders(source: Source, recordings: Name) -> list[Name]:
+    tasks = source.listing(recordings).folders
+    return [folder for task in tasks for folder in source.listing(task).folders if folder.name != NOTES]
+
+
+class _Merge:
+    def __init__(self, workspace: Workspace, source: Source) -> None:
+        self.report = MergeReport()
+        self._workspace, self._source = workspace, source
+        self._here = {folder.name: folder for folder in workspace.attempt_folders()}
+        self._task_folders: dict[Name, Path] = {}
+        self._incoming = workspace.recordings / ".incoming"
+        for leftover in self._incoming.glob("*"):
+            with contextlib.suppress(OSError):
+                if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER:
+                    shutil.rmtree(leftover)
+
+    def take_workspace(self, root: Name, progress: Progress) -> None:
+        for name in self._source.walk(root / "plans"):
+            with self._reporting():
+                self._take_plan_file(name, self._workspace.plans / name.relative_to(root / "plans"))
+        repairings = []
+        for folder in progress.track(_attempt_folders(self._source, root / "recordings")):
+            with self._reporting():
+                data = self._source.read(folder / RECORD_FILE, RECORD_LIMIT).removeprefix(_BOM)
+                record = parse_record(Attempt, data, self._source.where(folder / RECORD_FILE))
+                if record.evidence_of:
+                    repairings.append((folder, record))  # They wait for the attempts whose evidence they use.
+                else:
+                    self._take_attempt(folder, record)
+        for folder, record in repairings:
+            with self._reporting():
+                self._take_attempt(folder, record)
+        for task in self._source.listing(root / "recordings").folders:
+            with self._reporting():
+                target = self._task_folders.get(task, self._workspace.recordings / task.name)
+                self.report.notes += self._take_log(TaskNote, task / NOTES, target / NOTES)
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (RecorderError, OSError) as error:
+            if isinstance(error, CancelledError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EROFS):
+                raise
+            self.report.problems.append(explain(error))
+
+    @contextlib.contextmanager
+    def _scratch_folder(self) -> Iterator[Path]:
+        folder = self._incoming / new_id()
+        folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _take_plan_file(self, name: Name, target: Path) -> None:
+        data = self._source.read(name, PLAN_FILE_LIMIT)
+        digest = _text_digest(data)
+        original = target.with_stem(_OTHER_VERSION.sub("", target.stem) or target.stem)
+        other = original.with_stem(f"{original.stem}.other-{digest[:8]}")
+        if other.exists() or (original.is_file() and _text_digest(original.read_bytes()) == digest):
+            return
+        if target == original and not target.exists():
+            write_atomic(target, data)
+            self.report.plans += 1
+        else:
+            write_atomic(other, data)
+            self.report.other_plans.append(other)
+
+    def _take_attempt(self, folder: Name, record: Attempt) -> None:
+        target = self._workspace.task_folder(record.task.task_id) / record.id
+        self._task_folders[folder.parent] = target.parent
+        if record.id == NOTES:
+            raise RecorderError(f"{NOTES!r} cannot be an attempt's id.", where=self._source.where(folder))
+        if record.id not in self._here and self._add_attempt(folder, record, target):
+            return
+        target = self._here[record.id]
+        if _identity(read_record(Attempt, target / RECORD_FILE)) != _identity(record):
+            what = f"A different attempt here has the id {record.id}."
+            raise RecorderError(what, where=self._source.where(folder), fix="Ours was kept, and theirs left out.")
+        self.report.known_attempts += 1
+        self._count(self._take_attempt_logs(folder, target))
+        self._restore_missing_files(folder, record, target)
+
+    def _add_attempt(self, folder: Name, record: Attempt, target: Path) -> bool:
+        """False if another import, running at the same time, got there first."""
+        if record.evidence_of and not (target.with_name(record.evidence_of) / RECORD_FILE).exists():
+            what = f"It uses the evidence of attempt {record.evidence_of}, which is missing."
+            raise RecorderError(what, where=self._source.where(folder), fix="It was left out.")
+        present = (name.relative_to(folder) for name in self._source.walk(folder))
+        files = {str(name) for name in present if name.parts[0] not in _ATTEMPT_LOGS} | _evidence_files(record)
+        with self._scratch_folder() as scratch:
+            for file in sorted(files):
+                self._copy_checked(folder, file, record, scratch / file)
+            added = self._take_attempt_logs(folder, scratch)
+            sync_tree(scratch)
+            target.parent.mkdir(exist_ok=True)
+            try:
+                rename(scratch, target)
+            except OSError:
+                if not (target / RECORD_FILE).exists():
+                    raise
+                return False
+            finally:
+                if target.exists():
+                    self._here[record.id] = target
+        self.report.attempts += 1
+        self._count(added)
+        return True
+
+    def _copy_checked(self, folder: Name, file: str, record: Attempt, target: Path) -> None:
+        digest = self._source.copy(folder / file, target)
+        if digest != record.checksums.get(file, digest):
+            what, fix = "The file is not as it was recorded.", "It was left out. Ask for a new copy."
+            raise RecorderError(what, where=self._source.where(folder / file), fix=fix)
+
+    def _restore_missing_files(self, folder: Name, record: Attempt, target: Path) -> None:
+        for file in sorted(_evidence_files(record)):
+            if not (target / file).exists():
+                with self._scratch_folder() as scratch:
+                    self._copy_checked(folder, file, record, scratch / "file")
+                    sync_tree(scratch)
+                    (target / file).parent.mkdir(parents=True, exist_ok=True)
+                    rename(scratch / "file", target / file)
+                self.report.restored_files += 1
+
+    def _take_attempt_logs(self, folder: Name, target: Path) -> dict[str, int]:
+        return {log: self._take_log(model, folder / log, target / log) for log, model in _ATTEMPT_LOGS.items()}
+
+    def _count(self, added: dict[str, int]) -> None:
+        self.report.reviews += added[REVIEWS]
+        self.report.notes += added[NOTES]
+
+    def _take_log(self, model: type[Entry], folder: Name, target: Path) -> int:
+        """Append the entries that are new. Lines are copied as they are, so fields that we do not know survive."""
+        known = {entry.id: entry for entry in read_entries(model, target, [])}
+        new: dict[str, list[str]] = {}
+        for line, where in self._log_lines(folder):
+            with self._reporting():
+                entry = parse_record(model, line, where)
+                if not {"id", "at"} <= entry.model_fields_set:
+                    raise RecorderError("This entry has no id or no time.", where=where, fix="It was left out.")
+                if entry.id not in known:
+                    known[entry.id] = entry
+                    new.setdefault(entry.author, []).append(line.decode())
+                elif known[entry.id].model_dump() != entry.model_dump():
+                    raise RecorderError("This entry was edited on one side.", where=where, fix="Ours was kept.")
+        for author, lines in new.items():
+            append_line(target / f"{safe_name(author)}.jsonl", "\n".join(lines))
+        return sum(map(len, new.values()))
+
+    def _log_lines(self, folder: Name) -> list[tuple[bytes, str]]:
+        found = []
+        for name in self._source.listing(folder).files:
+            if name.suffix == ".jsonl":
+                with self._reporting():
+                    lines = self._source.read(name, RECORD_LIMIT).removeprefix(_BOM).split(b"\n")
+                    found += [
+                        (line.strip(), f"{self._source.where(name)}, line {n}") for n, line in enumerate(lines, 1)
+                    ]
+        return [(line, where) for line, where in found if line]
+
+
+def _identity(record: Attempt) -> tuple[object, ...]:
+    """Not the time: two people who import the same outside data get the same attempts on different days."""
+    return record.task.task_id, record.step, record.checksums, record.evidence_of, record.status
+
+
+def _evidence_files(record: Attempt) -> set[str]:
+    if record.evidence_of:
+        return set()
+    named = (record.video, record.events, *(file for still in record.stills for file in still.files()))
+    return {file for file in named if file} | set(record.checksums)
+
+
+def _text_digest(data: bytes) -> str:
+    """Line ends that git or an editor changed make no other version."""
+    return hashlib.sha256(data.removeprefix(_BOM).replace(b"\r\n", b"\n")).hexdigest()
