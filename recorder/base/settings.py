@@ -51,10 +51,26 @@ class ReviewSettings(_Group):
     extra_categories: list[str] = Field([], description="Failure categories to offer beside the built-in ones.")
 
 
+class ModelSettings(_Group):
+    # The patterns keep a key that was pasted into the wrong field out of the settings file.
+    base_url: str = Field(
+        "", pattern=r"^(https?://[^\s@?#]+)?$", description="An OpenAI-compatible server: http://localhost:11434/v1."
+    )
+    name: str = Field("", description="The model's name on that server. It must accept images.")
+    key_variable: str = Field(
+        "OPENAI_API_KEY",
+        pattern=r"^([A-Z_][A-Z0-9_]{0,63})?$",
+        description="The name of the environment variable that holds the key, if the server needs one.",
+    )
+    timeout_s: float = Field(120, gt=0, le=3600, description="Give up on one request after this long.")
+    retries: int = Field(2, ge=0, le=10, description="How often to ask again when the server is busy or silent.")
+
+
 class Settings(_Group):
     reviewer: str = Field("", description="Your reviewer id. It is exported with your reviews.")
     keys: KeySettings = Field(default_factory=KeySettings)
     capture: CaptureSettings = Field(default_factory=CaptureSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
     review: ReviewSettings = Field(default_factory=ReviewSettings)
 
 

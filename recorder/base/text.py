@@ -1,11 +1,14 @@
 """Reading text files as people save them."""
 
 import codecs
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from recorder.base.errors import RecorderError, explain
 
 _MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -26,11 +29,36 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def decode(data: bytes, where: object) -> str:
-    # Guessing libraries take short GBK text for Korean, so the order is fixed.
-    encodings = [name for mark, name in _MARKS if data.startswith(mark)][:1] or ["utf-8-sig", "gb18030"]
-    for encoding in encodings:
+    for encoding in _candidates(data):
         try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+            text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
+        if "\0" not in text:
+            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     raise RecorderError("The text is not UTF-8, UTF-16 or GBK.", where=where, fix="Save the file as UTF-8.")
+
+
+def _candidates(data: bytes) -> Iterator[str]:
+    """Guessing libraries take short GBK text for Korean, so the order is fixed."""
+    if marked := [name for mark, name in _MARKS if data.startswith(mark)]:
+        yield marked[0]
+    elif b"\0" in data:
+        if b"\n\0" in data or b"\0\n" in data:
+            yield "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+    else:
+        yield "utf-8"
+        if not _is_damaged_utf8(data):
+            yield "cp1252" if _is_western(data) else "gb18030"
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """Much of UTF-8 is also valid GBK, and would read as nonsense."""
+    text = data.decode(errors="replace")
+    return len(re.findall("[\u0800-\ufffc]", text)) > 4 * text.count("\ufffd")
+
+
+def _is_western(data: bytes) -> bool:
+    """Accents and curly quotes stand alone among ASCII letters, while a Chinese character is two high bytes."""
+    runs = re.findall(rb"[\x80-\xff]+", data)
+    return 2 * sum(len(run) == 1 for run in runs) > len(runs)
