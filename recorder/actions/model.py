@@ -24,6 +24,13 @@ ActionType = Literal[
     "keyup",
     "wait",
 ]
+CLICKS: dict[MouseButton, ActionType] = {
+    "left": "left click",
+    "right": "right click",
+    "middle": "middle click",
+    "back": "back click",
+    "forward": "forward click",
+}
 TextSource = Literal["keys", "system", "person", "unconfirmed", "secret"]
 
 
@@ -46,11 +53,15 @@ class Action(Model):
     start: float = 0.0
     end: float = 0.0
     count: int = 1
-    """Clicks in a multiple click, or presses of a key."""
+    """Clicks in a multiple click, or presses of a key or hotkey. A drag with 2 began as a double click."""
     button: MouseButton | None = None
     """Of a drag, or of a button that only went down or up."""
     modifiers: tuple[Modifier, ...] = ()
     """Held over a pointer action."""
+    end_modifiers: tuple[Modifier, ...] | None = None
+    """Held at a drag's release, if they changed on the way: Ctrl pressed late turns a move into a copy."""
+    hold: float | None = None
+    """Seconds for which a click's button stayed down, if that was long enough to be meant."""
     origin: Point | None = None
     """Where a drag began."""
     path: tuple[Point, ...] = ()
@@ -64,3 +75,11 @@ class Action(Model):
     window: str | None = None
     application: str | None = None
     target: Target | None = None
+
+    @property
+    def clicked_button(self) -> MouseButton | None:
+        """The button, if this is a click."""
+        return next((button for button, kind in CLICKS.items() if kind == self.action_type), None)
+
+    def but(self, **changes: object) -> "Action":
+        return self.model_copy(update=changes)

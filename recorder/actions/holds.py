@@ -1,0 +1,192 @@
+"""Keys that are held: which modifiers each input had, and the holds and taps that are actions of their own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from recorder.actions.keys import as_modifier, cycles, in_order, join_hotkey, key_name, typed_text
+from recorder.actions.model import Action
+from recorder.base.events import Button, InputEvent, Key, Modifier, Move, Scroll, begins_input
+
+Item = InputEvent | Action
+"""Each stage of the reducer turns some events of the stream into actions, in place."""
+
+_LONGEST_REPEAT_DELAY = 1.1
+_LOST_AFTER = 2.0
+_FALSE_CTRL_GAP = 0.02
+_MEANT_OVERLAP = 0.15
+
+
+def pair_releases(items: Sequence[Item]) -> dict[int, int]:
+    """The index of each key press's release. Repeats share one; a press whose release was lost has none."""
+    releases: dict[int, int] = {}
+    down: dict[int, list[int]] = {}
+    latest: Key | None = None
+    for index, item in enumerate(items):
+        if not isinstance(item, Key) or item.secret:
+            continue
+        if not item.pressed:
+            releases.update(dict.fromkeys(down.pop(item.code, ()), index))
+            continue
+        # Only the key pressed last repeats.
+        if not (latest and latest.code == item.code and item.t - latest.t <= _LONGEST_REPEAT_DELAY):
+            down.pop(item.code, None)
+        down.setdefault(item.code, []).append(index)
+        latest = item
+    return releases
+
+
+@dataclass
+class _Held:
+    modifier: Modifier
+    release_seen: bool
+    last_seen: float
+    used_for: str | None = None
+
+    def outlasts(self, event: Button | Scroll | Key) -> bool:
+        """With no release anywhere in the log, judge by what comes next."""
+        if self.release_seen or not begins_input(event):
+            return True
+        if event.t - self.last_seen > _LOST_AFTER:
+            return False
+        name = key_name(event) if isinstance(event, Key) else ""
+        if self.used_for is None or name in (self.used_for, "shift"):
+            return True
+        types = isinstance(event, Key) and bool(typed_text(event))
+        return not (types or as_modifier(name) or cycles(self.modifier, self.used_for))
+
+
+def fill_modifiers(events: Sequence[InputEvent]) -> Iterator[InputEvent]:
+    """Where the source does not say which modifiers were held, work it out from its key events."""
+    releases = pair_releases(events)
+    held: dict[int, _Held] = {}
+    for index, event in enumerate(events):
+        if isinstance(event, Move):
+            yield event
+            continue
+        name = key_name(event) if isinstance(event, Key) else ""
+        held = {code: hold for code, hold in held.items() if hold.outlasts(event)}
+        if name == "altgr":  # Windows sends a false Ctrl with it.
+            held = {
+                code: hold
+                for code, hold in held.items()
+                if hold.modifier != "ctrl" or event.t - hold.last_seen > _FALSE_CTRL_GAP
+            }
+        known = event.modifiers if event.modifiers is not None else [hold.modifier for hold in held.values()]
+        yield event.model_copy(update={"modifiers": in_order(known)})
+        if isinstance(event, Key) and (modifier := as_modifier(name)):
+            if event.pressed:
+                held[event.code] = _Held(modifier, index in releases, event.t)
+            else:
+                held.pop(event.code, None)
+        elif begins_input(event):
+            for hold in held.values():
+                hold.last_seen, hold.used_for = event.t, name
+
+
+def reduce_holds(items: Sequence[Item]) -> list[Item]:
+    """Afterwards no event of a modifier key is left."""
+    return _hold_over_pointer(list(_taps(_hold_over_switchers(items))))
+
+
+def _hold_over_switchers(items: Sequence[Item]) -> Iterator[Item]:
+    """Alt held over several Tabs goes down once and up once."""
+    index = 0
+    while index < len(items):
+        first = items[index]
+        if not (isinstance(first, Key) and (modifier := _switcher_modifier(first))):
+            yield first
+            index += 1
+            continue
+        stop = next((at for at in range(index, len(items)) if _ends_hold(items[at], modifier)), len(items))
+        run = items[index:stop]
+        inputs = [item for item in run if _acts(item)]
+        if len(inputs) > 1:
+            ending = items[stop] if stop < len(items) else None
+            up = ending.t if isinstance(ending, Key) and ending.name == modifier else _last_time(run)
+            yield Action(action_type="keydown", value=modifier, start=first.t, end=first.t)
+            yield from (_without(item, modifier) for item in run)
+            yield Action(action_type="keyup", value=modifier, start=up, end=up)
+        else:
+            yield from run
+        index = stop
+
+
+def _switcher_modifier(key: Key) -> Modifier | None:
+    if not key.pressed or key.secret:
+        return None
+    return next((modifier for modifier in key.modifiers or () if cycles(modifier, key.name)), None)
+
+
+def _ends_hold(item: Item, modifier: Modifier) -> bool:
+    if isinstance(item, Move | Action):
+        return False
+    return modifier not in (item.modifiers or ()) or (isinstance(item, Key) and item.name == modifier)
+
+
+def _acts(item: Item) -> bool:
+    return not isinstance(item, Action) and begins_input(item) and not _only_modifies(item)
+
+
+def _only_modifies(item: Item) -> bool:
+    return isinstance(item, Key) and (item.name == "altgr" or as_modifier(item.name) is not None)
+
+
+def _last_time(items: Sequence[Item]) -> float:
+    return max(item.start if isinstance(item, Action) else item.t for item in items if not isinstance(item, Move))
+
+
+def _without(item: Item, modifier: Modifier) -> Item:
+    if isinstance(item, Move) or _only_modifies(item):
+        return item
+    changes: dict[str, object] = {"modifiers": tuple(other for other in item.modifiers or () if other != modifier)}
+    if isinstance(item, Key):
+        changes |= {"name": key_name(item), "text": "", "input_method": False, "dead": False}
+    return item.model_copy(update=changes)
+
+
+def _taps(items: Iterator[Item]) -> Iterator[Item]:
+    """Modifiers pressed and released with nothing between act by themselves, as Win does."""
+    chord: list[Key] = []
+    buttons: set[str] = set()
+    for item in items:
+        if isinstance(item, Key) and _only_modifies(item):
+            names = {key.name for key in chord}
+            if item.name == "altgr" or buttons:
+                chord = []
+            elif item.pressed and not item.modifiers:
+                chord = [item]
+            elif item.pressed:
+                chord = [*chord, item] if names == set(item.modifiers or ()) else []
+            elif item.name in names:
+                kind = "press" if len(names) == 1 else "hotkey"
+                yield Action(action_type=kind, value=join_hotkey(in_order(names)), start=chord[0].t, end=item.t)
+                chord = []
+            continue
+        if isinstance(item, Button):
+            buttons = buttons | {item.button} if item.pressed else buttons - {item.button}
+        elif _acts(item):
+            buttons = set()  # Its release may have been lost.
+        if isinstance(item, Action) and chord:  # A hover, for which they were held.
+            item = item.but(modifiers=in_order({key.name for key in chord}))  # noqa: PLW2901
+        if isinstance(item, Action) or _acts(item):
+            chord = []
+        yield item
+
+
+def _hold_over_pointer(items: list[Item]) -> list[Item]:
+    """An ordinary key held over a click, drag or scroll, as Space is to pan, types nothing."""
+    replaced: dict[int, Action | None] = {}
+    presses: dict[int, list[int]] = {}
+    for press, release in pair_releases(items).items():
+        presses.setdefault(release, []).append(press)
+    for release, (press, *repeats) in presses.items():
+        down, up = items[press], items[release]
+        assert isinstance(down, Key) and isinstance(up, Key)
+        if not down.modifiers and any(
+            isinstance(item, Button | Scroll) and begins_input(item) and up.t - item.t >= _MEANT_OVERLAP
+            for item in items[press:release]
+        ):
+            replaced |= dict.fromkeys(repeats)
+            replaced[press] = Action(action_type="keydown", value=key_name(down), start=down.t, end=down.t)
+            replaced[release] = Action(action_type="keyup", value=key_name(down), start=up.t, end=up.t)
+    return [kept for index, item in enumerate(items) if (kept := replaced.get(index, item))]

@@ -1,0 +1,161 @@
+"""Buttons, moves and the wheel into clicks, drags and scrolls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from recorder.actions.keyboard import PointerItem
+from recorder.actions.model import CLICKS, Action, ActionType
+from recorder.actions.positions import Located, apart, corners, is_outside, pixel
+from recorder.actions.scrolling import continues, scroll_actions
+from recorder.base.events import Button, InputHabits, MouseButton, Move, Scroll
+from recorder.base.geometry import Area
+
+LONG_PRESS_SECONDS = 1.0
+_LEAST_DRAG = 4
+
+
+def reduce_pointer(items: Sequence[PointerItem], area: Area, habits: InputHabits) -> list[Action]:
+    pointer = _Pointer(area, habits)
+    lost = _lost_releases(items)
+    for index, item in enumerate(items):
+        pointer.feed(item)
+        if index in lost and isinstance(item, Button):
+            pointer.feed(item.model_copy(update={"pressed": False}))
+    pointer.interrupt()
+    return pointer.actions
+
+
+def _lost_releases(items: Sequence[PointerItem]) -> set[int]:
+    """Presses that the person evidently let go of unseen. Only the take's last input can still be held."""
+    lost: set[int] = set()
+    released: set[MouseButton] = set()
+    is_last = True
+    for index in reversed(range(len(items))):
+        item = items[index]
+        if isinstance(item, Button) and item.pressed:
+            if item.button not in released and not is_last:
+                lost.add(index)
+            released.discard(item.button)
+        elif isinstance(item, Button):
+            released.add(item.button)
+        is_last = is_last and isinstance(item, Move)
+    return lost
+
+
+@dataclass
+class _Click:
+    """The latest click, which the next press may turn into a double click."""
+
+    index: int
+    first: Button
+    last: Button
+
+
+class _Pointer:
+    """A button that is down becomes a click or drag on release. If other input comes first, it is told in parts."""
+
+    def __init__(self, area: Area, habits: InputHabits) -> None:
+        self.actions: list[Action] = []
+        self._area = area
+        self._habits = habits
+        self._press: Button | None = None
+        self._told_down: set[MouseButton] = set()
+        self._seen: set[MouseButton] = set()
+        self._trail: list[Located] = []
+        self._burst: list[Scroll] = []
+        self._click: _Click | None = None
+        self._over_own_window = False
+
+    def feed(self, item: PointerItem) -> None:
+        if isinstance(item, Move):
+            self._over_own_window = item.own
+            if self._press or self._told_down:
+                self._trail.append(item)
+        elif isinstance(item, Action):
+            self.interrupt()
+            self.actions.append(item)
+        elif isinstance(item, Scroll):
+            if not (self._burst and continues(self._burst, item)):
+                self.interrupt()
+            self._burst.append(item)
+        else:
+            self._button(item)
+            self._seen.add(item.button)
+
+    def interrupt(self) -> None:
+        """Tell everything that has happened so far."""
+        if self._burst:
+            self.actions += scroll_actions(self._burst, self._area)
+            self._burst = []
+        if self._press:
+            self.actions.append(self._at("mouse down", self._press).but(button=self._press.button))
+            self._told_down.add(self._press.button)
+            self._press = None
+        points = [pixel(event, self._area) for event in self._trail]
+        if len(set(points)) > 1:
+            for event in (self._trail[index] for index in [*corners(points), -1]):
+                position = pixel(event, self._area)
+                self.actions.append(Action(action_type="move to", position=position, start=event.t, end=event.t))
+        self._trail = self._trail[-1:] if self._told_down else []
+
+    def _button(self, event: Button) -> None:
+        if event.pressed:
+            self.interrupt()
+            self._press, self._trail = event, [event]
+        elif self._press and self._press.button == event.button:
+            self._click_or_drag(self._press, event)
+            self._press, self._trail = None, [event] if self._told_down else []
+        elif event.button in self._told_down or not (event.button in self._seen or self._over_own_window):
+            # Unless it was told down, it has been down since before the take.
+            self._trail.append(event)
+            self._told_down.discard(event.button)
+            self.interrupt()
+            self.actions.append(self._at("mouse up", event).but(button=event.button))
+
+    def _click_or_drag(self, press: Button, release: Button) -> None:
+        trail = [*self._trail, release]
+        reach = max(_LEAST_DRAG, self._habits.double_click_distance)
+        is_drag = any(apart(press, event) > reach for event in trail)
+        is_long = release.t - press.t >= LONG_PRESS_SECONDS
+        first, count = press, 1
+        if self._click and self._doubles(self._click, press) and (is_drag or not is_long):
+            first, count = self._click.first, self.actions.pop().count + 1
+        action = self._at(CLICKS[press.button], first).but(end=release.t, count=count)
+        self._click = None
+        if is_drag:
+            action = self._drag(action, press, trail, release)
+        elif is_long:
+            action = action.but(hold=round(release.t - press.t, 1))
+        else:
+            self._click = _Click(len(self.actions), first, press)
+        self.actions.append(action)
+
+    def _doubles(self, click: _Click, press: Button) -> bool:
+        return (
+            click.index == len(self.actions) - 1
+            and (press.button, press.modifiers) == (click.last.button, click.last.modifiers)
+            and press.t - click.last.t <= self._habits.double_click_seconds
+            and apart(press, click.last) <= self._habits.double_click_distance
+        )
+
+    def _drag(self, begun: Action, press: Button, trail: Sequence[Located], release: Button) -> Action:
+        points = [pixel(event, self._area) for event in trail]
+        return begun.but(
+            action_type="drag to",
+            button=press.button,
+            origin=begun.position,
+            position=points[-1],
+            path=tuple(points[index] for index in corners(points)),
+            end_modifiers=None if release.modifiers == press.modifiers else release.modifiers,
+            outside=begun.outside or is_outside(release, self._area),
+        )
+
+    def _at(self, kind: ActionType, event: Button) -> Action:
+        return Action(
+            action_type=kind,
+            position=pixel(event, self._area),
+            modifiers=event.modifiers or (),
+            outside=is_outside(event, self._area),
+            start=event.t,
+            end=event.t,
+        )

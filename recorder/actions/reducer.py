@@ -1,0 +1,71 @@
+"""Events into actions. Pure, so it can be run again on the events of a stored attempt."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from recorder.actions.holds import fill_modifiers, reduce_holds
+from recorder.actions.hover import insert_hovers
+from recorder.actions.keyboard import reduce_keys
+from recorder.actions.model import Action, Target
+from recorder.actions.pointer import reduce_pointer
+from recorder.base.events import Commit, Element, Event, Foreground, InputEvent, InputHabits, ScreenChange, Scroll
+from recorder.base.geometry import Area, Box
+
+_SAME_MOMENT = 0.002
+
+E = TypeVar("E", bound=Event)
+
+
+def reduce_events(
+    events: Iterable[Event], area: Area, habits: InputHabits = InputHabits(), end: float | None = None
+) -> list[Action]:
+    """``end`` is when the person ended the take, which says how long the pointer's last rest was."""
+    events = list(events)
+    inputs = list(fill_modifiers([event for event in events if isinstance(event, InputEvent) and _matters(event)]))
+    if end is None:
+        end = max((event.t for event in events), default=0.0)
+    items = reduce_holds(insert_hovers(inputs, _by_time(events, ScreenChange), area, end))
+    actions = reduce_pointer(reduce_keys(items, _by_time(events, Commit), habits), area, habits)
+    windows, elements = _by_time(events, Foreground), _by_time(events, Element)
+    return [_in_clip(_with_target(_with_window(action, windows), elements, area)) for action in actions]
+
+
+def _matters(event: InputEvent) -> bool:
+    """Touchpads mark the beginning and end of a gesture with empty scrolls."""
+    return not isinstance(event, Scroll) or bool(event.dx or event.dy)
+
+
+def _by_time(events: Sequence[Event], kind: type[E]) -> list[E]:
+    return sorted((event for event in events if isinstance(event, kind)), key=lambda event: event.t)
+
+
+def _with_window(action: Action, windows: Sequence[Foreground]) -> Action:
+    index = bisect_right(windows, max(action.start, 0), key=lambda window: window.t)
+    if not index:
+        return action
+    window = windows[index - 1]
+    return action.but(window=window.title or None, application=window.application or None)
+
+
+def _with_target(action: Action, elements: Sequence[Element], area: Area) -> Action:
+    if not (action.clicked_button or action.action_type in ("drag to", "mouse down")):
+        return action
+    element = next((element for element in elements if abs(element.t - action.start) <= _SAME_MOMENT), None)
+    if element is None:
+        return action
+    return action.but(target=Target(name=element.name, role=element.role, box=_image_box(element.box, area)))
+
+
+def _image_box(box: Box | None, area: Area) -> Box | None:
+    visible = box.overlap(area.box) if box else None
+    if visible is None:
+        return None
+    across, down = area.size[0] / area.box.width, area.size[1] / area.box.height
+    left, top = area.to_image(visible.left, visible.top)
+    return Box(left, top, max(int(visible.width * across), 1), max(int(visible.height * down), 1))
+
+
+def _in_clip(action: Action) -> Action:
+    start = max(action.start, 0.0)
+    return action.but(start=start, end=max(action.end, start))
