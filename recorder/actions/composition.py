@@ -15,7 +15,8 @@ _WITHIN_SPELLING = set("-=[]'")
 def distinct_commits(commits: Sequence[Commit]) -> list[Commit]:
     """In order, without those that a longer reading of the same keys has replaced."""
     kept: list[Commit] = []
-    for commit in sorted(commits[::-1], key=lambda commit: (commit.since, -commit.t)):
+    latest = {(commit.since, commit.t): commit for commit in commits}
+    for commit in sorted(latest.values(), key=lambda commit: (commit.since, -commit.t)):
         if not kept or commit.t > kept[-1].t:
             kept.append(commit)
     return kept

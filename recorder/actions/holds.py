@@ -12,7 +12,7 @@ Item = InputEvent | Action
 
 _LONGEST_REPEAT_DELAY = 1.1
 _LOST_AFTER = 2.0
-_FALSE_CTRL_GAP = 0.02
+FALSE_CTRL_GAP = 0.03
 _MEANT_OVERLAP = 0.15
 
 
@@ -69,7 +69,7 @@ def fill_modifiers(events: Sequence[InputEvent]) -> Iterator[InputEvent]:
             held = {
                 code: hold
                 for code, hold in held.items()
-                if hold.modifier != "ctrl" or event.t - hold.last_seen > _FALSE_CTRL_GAP
+                if hold.modifier != "ctrl" or event.t - hold.last_seen > FALSE_CTRL_GAP
             }
         known = event.modifiers if event.modifiers is not None else [hold.modifier for hold in held.values()]
         yield event.model_copy(update={"modifiers": in_order(known)})
@@ -166,11 +166,10 @@ def _taps(items: Iterator[Item]) -> Iterator[Item]:
             buttons = buttons | {item.button} if item.pressed else buttons - {item.button}
         elif _acts(item):
             buttons = set()  # Its release may have been lost.
-        if isinstance(item, Action) and chord:  # A hover, for which they were held.
-            item = item.but(modifiers=in_order({key.name for key in chord}))  # noqa: PLW2901
-        if isinstance(item, Action) or _acts(item):
+        is_hover = isinstance(item, Action) and item.action_type == "move to"
+        yield item.model_copy(update={"modifiers": in_order({key.name for key in chord})}) if is_hover else item
+        if isinstance(item, Action | Button) or _acts(item):
             chord = []
-        yield item
 
 
 def _hold_over_pointer(items: list[Item]) -> list[Item]:

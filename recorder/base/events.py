@@ -17,6 +17,7 @@ clock = time.perf_counter
 
 Modifier = Literal["ctrl", "alt", "shift", "win", "command"]
 MouseButton = Literal["left", "middle", "right", "back", "forward"]
+System = Literal["windows", "macos", "x11"]
 
 
 class _Event(Model):
@@ -126,7 +127,7 @@ class InputHabits(Model):
 
     double_click_seconds: float = 0.5
     double_click_distance: float = 4
-    system: Literal["windows", "macos", "x11"] = "windows"
+    system: System = "windows"
 
 
 def begins_input(event: Event) -> bool:

@@ -1,0 +1,180 @@
+"""Action code back into actions: our own, an agent's, or that of an imported data set."""
+
+import re
+
+from recorder.actions import arguments, dialect
+from recorder.actions.calls import Call, read_calls, refusal
+from recorder.actions.folding import fold
+from recorder.actions.keys import join_hotkey, split_hotkey
+from recorder.actions.model import CLICKS, Action
+from recorder.base.events import MouseButton
+from recorder.base.geometry import Point
+
+_CLICKS: dict[str, tuple[MouseButton, int]] = {
+    "click": ("left", 1),
+    "leftClick": ("left", 1),
+    "rightClick": ("right", 1),
+    "middleClick": ("middle", 1),
+    "doubleClick": ("left", 2),
+    "tripleClick": ("left", 3),
+}
+_REPLAY_PAUSES = (dialect.SEPARATE_CLICKS, dialect.HOVER, dialect.PASTING)
+_PASTES = (["ctrl", "v"], ["command", "v"])
+_EXACT_NOTCHES = re.compile(re.escape(dialect.EXACTLY) + r"(-?\d{1,6}\.\d{1,20})")
+
+
+def parse_code(code: str, size: tuple[int, int] | None = None) -> list[Action]:
+    """Never runs the code; anything but actions is a RecorderError that names the line.
+
+    With the screen's ``size``, positions written as fractions from 0.0 to 1.0 become pixels. Code holds no times, so
+    ``start`` and ``end`` are 0, and a position is None where the code never says where the pointer is.
+    """
+    parser = _Parser(size)
+    for call in read_calls(code):
+        parser.read(call)
+    parser.check_pasted()
+    return fold(parser.parts, parser.joined)
+
+
+class _Parser:
+    """Follows the pointer and the clipboard from call to call."""
+
+    def __init__(self, size: tuple[int, int] | None) -> None:
+        self.parts: list[Action] = []
+        self.joined: set[int] = set()
+        self._size = size
+        self._pointer: Point | None = None
+        self._previous = ""
+        self._after_click: int | None = None
+        self._clipboard: str | None = None
+        self._unpasted: Call | None = None
+
+    def read(self, call: Call) -> None:
+        match call.function:
+            case "moveTo" | "moveRel":
+                self.parts.append(Action(action_type="move to", position=self._go(call)))
+            case "dragTo" | "dragRel":
+                self._drag(call)
+            case "mouseDown" | "mouseUp":
+                self._button(call)
+            case "scroll" | "hscroll":
+                self._scroll(call)
+            case "sleep":
+                self._sleep(call)
+            case "copy" | "restore":
+                self._copy(call)
+            case function if function in _CLICKS:
+                self._click(call)
+            case _:
+                self.parts += self._keyboard(call)
+        self._previous = call.function
+        self._after_click = len(self.parts) if call.function in _CLICKS else None
+
+    def check_pasted(self) -> None:
+        if self._unpasted:
+            fix = "Follow it with pyautogui.hotkey('ctrl', 'v')."
+            raise refusal("Text is copied but never pasted.", self._unpasted.line, fix)
+
+    def _go(self, call: Call) -> Point | None:
+        self._pointer = arguments.position(call, self._pointer, self._size) or self._pointer
+        return self._pointer
+
+    def _take_move(self) -> None:
+        """A move just before a gesture that starts where the pointer is belongs to that gesture."""
+        if self._previous in ("moveTo", "moveRel"):
+            self.parts.pop()
+
+    def _aim(self, call: Call) -> Point | None:
+        if arguments.position(call, self._pointer, self._size) is None:
+            self._take_move()
+        return self._go(call)
+
+    def _press(self, action: Action) -> None:
+        if self._after_click == len(self.parts):
+            self.joined.add(len(self.parts))
+        self.parts.append(action)
+
+    def _click(self, call: Call) -> None:
+        button, count = _CLICKS[call.function]
+        kind = CLICKS[arguments.button(call, button)]
+        count = arguments.count(call, "clicks", count)
+        self._press(Action(action_type=kind, position=self._aim(call), count=count, outside=call.outside))
+
+    def _button(self, call: Call) -> None:
+        button = arguments.button(call)
+        if call.function == "mouseDown":
+            position = self._aim(call)
+            self._press(Action(action_type="mouse down", position=position, button=button, outside=call.outside))
+        else:
+            self.parts.append(Action(action_type="mouse up", position=self._go(call), button=button))
+
+    def _drag(self, call: Call) -> None:
+        origin, button = self._pointer, arguments.button(call)
+        if not call.arguments.get("mouseDownUp", True):
+            self.parts.append(Action(action_type="move to", position=self._go(call)))
+            return
+        self._take_move()
+        self._press(Action(action_type="drag to", origin=origin, position=self._go(call), button=button))
+
+    def _scroll(self, call: Call) -> None:
+        notches = float(arguments.number(call, "clicks", call.arguments.get("clicks")))
+        if exact := _EXACT_NOTCHES.fullmatch(call.note):
+            notches = float(exact[1])
+        before = self._pointer
+        position = self._aim(call)
+        value = (0.0, notches) if call.function == "scroll" else (notches, 0.0)
+        if (self._previous, call.function, before) == ("scroll", "hscroll", position):
+            vertical = self.parts.pop().value
+            value = (notches, vertical[1] if isinstance(vertical, tuple) else 0.0)
+        self.parts.append(Action(action_type="scroll", position=position, value=value, outside=call.outside))
+
+    def _sleep(self, call: Call) -> None:
+        seconds = float(arguments.number(call, "seconds", call.arguments.get("seconds")))
+        if seconds < 0:
+            raise refusal("A wait cannot be negative.", call.line)
+        if call.note not in _REPLAY_PAUSES:
+            self.parts.append(Action(action_type="wait", value=seconds))
+
+    def _copy(self, call: Call) -> None:
+        self.check_pasted()
+        self._clipboard = None
+        if call.function == "copy":
+            self._clipboard, self._unpasted = arguments.text(call, "text", call.arguments.get("text")), call
+
+    def _keyboard(self, call: Call) -> list[Action]:
+        match call.function:
+            case "unconfirmed" | "secret":
+                return [Action(action_type="write", text_source=call.function)]
+            case "write" if isinstance(call.arguments.get("message"), list):
+                return [Action(action_type="press", value=name) for name in arguments.keys(call, "message")]
+            case "write":
+                return [
+                    Action(action_type="write", value=arguments.text(call, "message", call.arguments.get("message")))
+                ]
+            case "press":
+                return _presses(call)
+            case "hotkey":
+                return [self._hotkey(arguments.keys(call, "keys"))]
+            case "keyDown":
+                return [Action(action_type="keydown", value=name) for name in arguments.keys(call, "key")]
+            case "keyUp":
+                return [Action(action_type="keyup", value=name) for name in arguments.keys(call, "key")]
+        raise refusal(f"{call.function}() does nothing by itself.", call.line)
+
+    def _hotkey(self, names: list[str]) -> Action:
+        if self._clipboard is not None and names in _PASTES:
+            self._unpasted = None
+            return Action(action_type="write", value=self._clipboard)
+        if names[-1] in ("c", "x"):
+            self._clipboard = None
+        value = join_hotkey(names)
+        return Action(action_type="hotkey" if len(split_hotkey(value)) > 1 else "press", value=value)
+
+
+def _presses(call: Call) -> list[Action]:
+    names, times = arguments.keys(call, "keys"), arguments.count(call, "presses")
+    if len(names) == 1:
+        return [Action(action_type="press", value=names[0], count=times)]
+    if len(names) * times > arguments.MOST_PRESSES:
+        raise refusal(f"press() with a list may press at most {arguments.MOST_PRESSES} keys.", call.line)
+    return [Action(action_type="press", value=name) for name in names] * times

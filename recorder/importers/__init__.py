@@ -1,0 +1,1 @@
+"""Other tools' recordings and data sets, as attempts. One module per format."""
