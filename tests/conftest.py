@@ -53,3 +53,20 @@ def context(qapp, workspace):
     if not qapp.styleSheet():
         apply_theme(qapp, dark=False)
     return Context(workspace, Settings(reviewer="r1"))
+
+
+@pytest.fixture
+def practice(display):
+    """The practice window on the display, with its true state."""
+    from recorder.practice.remote import practice_window
+
+    with practice_window() as window:
+        assert window.wait_for(lambda state: state.active).active
+        yield window
+
+
+@pytest.fixture
+def write_settings():
+    from recorder.base.settings import Settings, save_settings
+
+    return lambda **groups: save_settings(Settings(**groups))

@@ -81,5 +81,10 @@ class Action(Model):
         """The button, if this is a click."""
         return next((button for button, kind in CLICKS.items() if kind == self.action_type), None)
 
+    def as_criticgui(self) -> dict[str, object]:
+        """CriticGUI's fields and the times, always; ours only where they say something."""
+        always = self.model_dump(mode="json", include={"action_type", "position", "value", "start", "end"})
+        return always | self.model_dump(mode="json", exclude_defaults=True)
+
     def but(self, **changes: object) -> "Action":
         return self.model_copy(update=changes)

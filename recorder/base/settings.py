@@ -65,11 +65,32 @@ class ModelSettings(_Group):
     timeout_s: float = Field(120, gt=0, le=3600, description="Give up on one request after this long.")
     retries: int = Field(2, ge=0, le=10, description="How often to ask again when the server is busy or silent.")
 
+    def overridden(self, **changes: object) -> Self:
+        """With what a command line or a form gives; None leaves a setting as it is."""
+        try:
+            return self.model_validate(self.model_dump() | {k: v for k, v in changes.items() if v is not None})
+        except ValidationError as error:
+            fixes = {
+                "base_url": "The base URL starts with http:// or https://, and holds no key.",
+                "key_variable": "Give the variable's name in capitals, not the key itself.",
+            }
+            name = str(error.errors()[0]["loc"][0])
+            raise RecorderError(f"The model's {name} is not valid.", fix=fixes.get(name, describe(error))) from None
+
+
+class VariantSettings(_Group):
+    kinds: dict[Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9-]{0,39}$")], str] = Field(
+        default_factory=dict, description="Your own kinds of mistake, as `name: hint for the prompter`."
+    )
+    per_step: int = Field(1, ge=0, description="The coverage target: variants wanted for each step.")
+    replay_patience_s: float = Field(8, gt=0, description="How long assisted restore waits for a screen to match.")
+
 
 class Settings(_Group):
     reviewer: str = Field("", description="Your reviewer id. It is exported with your reviews.")
     keys: KeySettings = Field(default_factory=KeySettings)
     capture: CaptureSettings = Field(default_factory=CaptureSettings)
+    variants: VariantSettings = Field(default_factory=VariantSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     review: ReviewSettings = Field(default_factory=ReviewSettings)
 

@@ -13,6 +13,11 @@ from recorder.base.records import Model
 from recorder.media.images import Pixels
 from recorder.media.pointer import PointerShape
 
+LONGEST_VALUE = 40_000
+"""Characters of a field that an inspector reads at most; a longer one counts as unreadable."""
+LONGEST_NAME = 200
+"""An element's name can be a whole paragraph."""
+
 
 class Monitor(Model):
     box: Box
@@ -52,6 +57,7 @@ class Hooks(Protocol):
         """Return once input is being seen; ``emit`` and ``fail`` are then called on another thread.
 
         Keys named in ``swallow`` are emitted like any other, but kept from the application where the system allows.
+        That holds only while no modifier is down: Shift+F7 is the application's.
         """
 
     def stop(self) -> None: ...
@@ -79,7 +85,7 @@ class Inspector(Protocol):
     def element_at(self, t: float, x: float, y: float) -> Element | None: ...
 
     def focused_field(self) -> Field | None:
-        """None where the system cannot tell."""
+        """None where the system cannot tell; TimeoutError if it could, but the program did not answer."""
 
     def close(self) -> None: ...
 

@@ -9,11 +9,15 @@ import typer
 
 from recorder import __version__
 from recorder.base.errors import explain
-from recorder.cli import importing, plan, review
+from recorder.cli import attempts, importing, plan, record, review
 from recorder.cli.shell import WorkspaceOption, say, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(plan.app, name="plan")
+app.command()(record.record)
+app.command("re-pair")(record.re_pair)
+app.command("list")(attempts.list_attempts)
+app.command()(attempts.check)
 app.command()(review.label)
 app.command()(review.adjudicate)
 app.command()(review.reviews)

@@ -10,7 +10,7 @@ from recorder.base.events import InputHabits
 from recorder.base.geometry import Area, Box
 from recorder.base.records import Model, Record, RelativePath
 from recorder.media.stills import Still, StillKind
-from recorder.plan.model import PlacedStep
+from recorder.plan.model import PlacedStep, Plan
 
 AttemptId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Source = Literal["human_demonstration", "agent_exploration", "scripted"]
@@ -23,6 +23,10 @@ class Task(Model):
     software: str = ""
     query: str = ""
     plan_sha256: str = ""
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Task":
+        return cls(task_id=plan.task_id, software=plan.software, query=plan.query, plan_sha256=plan.content_hash())
 
 
 class Variant(Model):

@@ -31,4 +31,9 @@ def read_entries(model: type[E], folder: Path, problems: list[RecorderError]) ->
 
 def note_author(settings: Settings) -> str:
     """Recording needs no reviewer id; without one, each machine still gets a log of its own."""
-    return settings.reviewer or "recorder-" + hashlib.sha256(platform.node().encode()).hexdigest()[:6]
+    return settings.reviewer or f"recorder-{machine_tag()}"
+
+
+def machine_tag() -> str:
+    """Tells machines apart without naming them."""
+    return hashlib.sha256(platform.node().encode()).hexdigest()[:6]

@@ -66,7 +66,7 @@ def add_attempt(
     label=None,
     **fields,
 ):
-    """``frames`` are (seconds, pixels) between the two stills; ``label`` adds a review; ``fields`` override the record."""
+    """``frames`` are (seconds, pixels) between the stills; ``label`` adds a review; ``fields`` override the record."""
     plan = plan or make_plan()
     events = click() if events is None else events
     before = screen() if before is None else before
@@ -102,7 +102,7 @@ def add_attempt(
     record = {
         "id": attempt_id,
         "created_at": now(),
-        "task": Task(task_id=plan.task_id, software=plan.software, query=plan.query, plan_sha256=plan.content_hash()),
+        "task": Task.of(plan),
         "step": plan.steps()[step],
         "variant": Variant(kind=kind, deviation=deviation) if kind else None,
         "area": area,

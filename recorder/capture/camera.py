@@ -1,0 +1,128 @@
+"""Looking at the recorded area, and remembering its last few states."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from recorder.base.errors import RecorderError
+from recorder.base.events import clock
+from recorder.base.geometry import Area, Box, Point
+from recorder.base.records import Model
+from recorder.capture.backend import Desktop, Monitor
+from recorder.media.changes import changed_box
+from recorder.media.images import Pixels, size_of
+from recorder.media.pointer import PointerShape
+
+# Events are stamped when they happen but arrive a little later; the past is kept for that long.
+_MEMORY_SECONDS = 0.25
+_MEMORY_BYTES = 50_000_000
+# Some drawing (overlays, page flips) is never announced, so the screen is also grabbed unasked.
+_DISTRUST_SECONDS = 1.0
+
+
+class Target(Model):
+    """What to record: a monitor, or a box of the desktop."""
+
+    monitor: int = 0
+    box: Box | None = None
+
+    def locate(self, monitors: list[Monitor]) -> tuple[Box, Monitor]:
+        if self.box is None:
+            if not 0 <= self.monitor < len(monitors):
+                what = f"There is no monitor {self.monitor + 1}."
+                raise RecorderError(what, fix=f"Choose one from 1 to {len(monitors)}.")
+            return monitors[self.monitor].box, monitors[self.monitor]
+        touched = [(part, monitor) for monitor in monitors if (part := monitor.box.overlap(self.box))]
+        if not touched:
+            raise RecorderError("The recorded area lies on no monitor.", fix="Choose the area again.")
+        box = touched[0][0]
+        for part, _ in touched:
+            box = box.union(part)
+        return box, max(touched, key=lambda pair: pair[0].width * pair[0].height)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    t: float
+    """When the grab ended, so that nothing in the picture is later than its time."""
+    pixels: Pixels
+    """Without the pointer. Never modified; frames in which only the pointer moved share the array."""
+    pointer: tuple[PointerShape, Point] | None
+    changed: Box | None
+    """Against the frame before; None if only the pointer changed."""
+
+
+class Camera:
+    def __init__(self, desktop: Desktop) -> None:
+        self._desktop = desktop
+        self._screen = desktop.screen()
+        self._frames: deque[Frame] = deque()
+        self._layout: list[Monitor] = []
+        self._grabbed = 0.0
+        self.area: Area
+
+    def aim(self, target: Target) -> Frame:
+        """Find the target as the monitors are now, and take a first look."""
+        monitors = self._desktop.monitors()
+        box, monitor = target.locate(monitors)
+        if self._layout and monitors != self._layout:
+            self._screen.close()
+            self._screen = self._desktop.screen()
+        self._layout = monitors
+        pixels = self._screen.grab(box)
+        self._grabbed = clock()
+        self.area = Area(box=box, size=size_of(pixels), scale=monitor.scale)
+        self._frames = deque([Frame(self._grabbed, pixels, self._pointer(), Box(0, 0, *self.area.size))])
+        return self.latest
+
+    @property
+    def latest(self) -> Frame:
+        return self._frames[-1]
+
+    def monitors_changed(self) -> bool:
+        return self._desktop.monitors() != self._layout
+
+    def look(self, *, force: bool = False) -> Frame | None:
+        """The new frame, if the picture or the pointer has changed."""
+        last, pixels, changed, t = self.latest, self.latest.pixels, None, clock()
+        announced = self._screen.may_have_changed(self.area.box)
+        if force or announced or t - self._grabbed > _DISTRUST_SECONDS:
+            grabbed = self._screen.grab(self.area.box)
+            t = self._grabbed = clock()
+            if grabbed.shape != pixels.shape:
+                raise RecorderError("The screen's size changed.")
+            if changed := changed_box(pixels, grabbed):
+                pixels = grabbed
+        pointer = self._pointer()
+        if changed is None and pointer == last.pointer:
+            return None
+        self._frames.append(Frame(t, pixels, pointer, changed))
+        while len(self._frames) > 3 and (
+            self._frames[1].t < t - _MEMORY_SECONDS or len(self._frames) * pixels.nbytes > _MEMORY_BYTES
+        ):
+            self._frames.popleft()
+        return self.latest
+
+    def before(self, t: float) -> Frame:
+        """The screen as it was last seen before a moment ago; the oldest look that is remembered, at worst."""
+        return next((frame for frame in reversed(self._frames) if frame.t <= t), self._frames[0])
+
+    def since(self, frame: Frame) -> list[Frame]:
+        return [later for later in self._frames if later.t > frame.t]
+
+    def close(self) -> None:
+        self._screen.close()
+
+    def _pointer(self) -> tuple[PointerShape, Point] | None:
+        pointer = self._screen.pointer()
+        if pointer is None or pointer.shape is None or not self.area.box.contains(pointer.x, pointer.y):
+            return None
+        return pointer.shape, self.area.to_image(pointer.x, pointer.y)
+
+
+def refuse_black(frame: Frame) -> None:
+    if not frame.pixels[::8, ::8, :3].any() and not frame.pixels[..., :3].any():
+        raise RecorderError(
+            "The recorded area is entirely black.",
+            fix="Put the application in it. If it is there, the system is withholding the picture: unlock the "
+            "screen, allow screen recording, and keep a remote desktop's window open.",
+        )

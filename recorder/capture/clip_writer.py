@@ -1,0 +1,107 @@
+"""Encoding a take's frames on a thread of its own."""
+
+import threading
+from collections import deque
+from dataclasses import replace
+from pathlib import Path
+
+from recorder.base.geometry import Box
+from recorder.capture.camera import Frame
+from recorder.capture.journal import LIVE_VIDEO, LineFile, Mark
+from recorder.media.images import Pixels, size_of
+from recorder.media.pointer import draw_pointer
+from recorder.media.video_writer import VideoWriter
+
+_BACKLOG_BYTES = 50_000_000
+
+
+class ClipWriter:
+    """If the encoder falls behind, frames are dropped and counted; the newest is always kept, with its true time."""
+
+    def __init__(self, folder: Path, journal: LineFile, origin: float, quality: int) -> None:
+        self._path, self._journal, self._origin, self._quality = folder / LIVE_VIDEO, journal, origin, quality
+        self._waiting: deque[Frame] = deque()
+        self._covered: float | None = None
+        self._ending = False
+        self._wake = threading.Condition()
+        self._canvas: Pixels | None = None
+        self._pointer_box: Box | None = None
+        self.dropped = 0
+        self.error: Exception | None = None
+        self._thread = threading.Thread(target=self._run, name="clip", daemon=True)
+        self._thread.start()
+
+    def add(self, frame: Frame) -> None:
+        with self._wake:
+            if len(self._waiting) >= max(2, _BACKLOG_BYTES // frame.pixels.nbytes):
+                frame = replace(frame, changed=_union(self._waiting.pop().changed, frame.changed))
+                self.dropped += 1
+            self._waiting.append(frame)
+            self._wake.notify()
+
+    def cover(self, t: float) -> None:
+        """Every frame up to ``t`` has been added, so a salvaged clip may last until then."""
+        with self._wake:
+            self._covered = t
+            self._wake.notify()
+
+    def end(self, t: float) -> None:
+        with self._wake:
+            self._covered, self._ending = t, True
+            self._wake.notify()
+
+    def wait(self) -> None:
+        self._thread.join()
+
+    def _run(self) -> None:
+        writer = None
+        try:
+            while True:
+                with self._wake:
+                    self._wake.wait_for(lambda: self._waiting or self._covered is not None)
+                    frame = self._waiting.popleft() if self._waiting else None
+                    covered, ending = self._covered, self._ending
+                    if frame is None:
+                        self._covered = None
+                if frame:
+                    writer = writer or VideoWriter(self._path, size_of(frame.pixels), self._quality)
+                    self._encode(writer, frame)
+                elif covered is not None:
+                    self._journal.add(Mark(clip_until=round(covered - self._origin, 4)))
+                    if ending:
+                        break
+        except Exception as error:
+            self.error = error
+        finally:
+            try:
+                if writer:
+                    writer.close()
+            except Exception as error:
+                self.error = self.error or error
+
+    def _encode(self, writer: VideoWriter, frame: Frame) -> None:
+        pointer_box = frame.pointer[0].box_at(frame.pointer[1]) if frame.pointer else None
+        changed = _union(frame.changed, self._pointer_box, pointer_box) or Box(0, 0, 0, 0)
+        if self._canvas is None:
+            self._canvas = frame.pixels.copy()
+        elif self._canvas.shape != frame.pixels.shape:
+            # The resolution changed. The clip keeps its size, so that positions in it stay true.
+            changed = Box(0, 0, *size_of(self._canvas))
+            part = frame.pixels[changed.slices]
+            self._canvas[:] = 0
+            self._canvas[: part.shape[0], : part.shape[1]] = part
+        else:
+            self._canvas[changed.slices] = frame.pixels[changed.slices]
+        if frame.pointer:
+            draw_pointer(self._canvas, *frame.pointer)
+        self._pointer_box = pointer_box
+        time = max(frame.t - self._origin, 0.0)
+        writer.write(self._canvas, time, changed)
+        self._journal.add(Mark(clip_until=round(time, 4)))
+
+
+def _union(*boxes: Box | None) -> Box | None:
+    whole = None
+    for box in filter(None, boxes):
+        whole = box.union(whole or box)
+    return whole

@@ -1,0 +1,53 @@
+"""The files of a take in progress. Each line is written at once, so whatever a kill leaves can be read back."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from recorder.base.events import Event, EventLine
+from recorder.base.records import Model, read_lines
+from recorder.media.stills import Still
+from recorder.media.video_writer import finish_clip
+
+EVENTS, VIDEO = "events.jsonl", "video.mp4"
+JOURNAL, LIVE_VIDEO = "journal.jsonl", "live.nut"
+
+
+class Mark(Model):
+    """Something that is now whole on disk."""
+
+    still: Still | None = None
+    clip_until: float | None = None
+
+
+class LineFile:
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("ab")
+        self._lock = threading.Lock()
+
+    def add(self, line: Model) -> None:
+        with self._lock:
+            self._file.write(line.model_dump_json(exclude_none=True).encode() + b"\n")
+            self._file.flush()
+
+    def close(self) -> None:
+        with self._lock:
+            self._file.close()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    events: list[Event]
+    stills: list[Still]
+    duration: float
+    frames: int
+
+
+def gather_evidence(folder: Path) -> Evidence:
+    """Read a take's folder, whole or cut off, and make its MP4. It can be repeated."""
+    lines, _ = read_lines(EventLine, folder / EVENTS)
+    marks, _ = read_lines(Mark, folder / JOURNAL)
+    duration = max((mark.clip_until for mark in marks if mark.clip_until is not None), default=-1.0)
+    frames = finish_clip(folder / LIVE_VIDEO, folder / VIDEO, duration)
+    stills = [mark.still for mark in marks if mark.still and all((folder / f).exists() for f in mark.still.files())]
+    return Evidence([line.root for line in lines], stills, max(duration, 0.0), frames)

@@ -1,0 +1,116 @@
+"""One take: its events, stills and frames on their way into a folder."""
+
+import contextlib
+from collections import deque
+from dataclasses import replace
+from pathlib import Path
+
+from recorder.base.events import Button, Commit, Event, InputEvent, Move, Scroll
+from recorder.base.geometry import Area
+from recorder.capture.camera import Frame
+from recorder.capture.clip_writer import ClipWriter
+from recorder.capture.context import ContextReader
+from recorder.capture.journal import EVENTS, JOURNAL, LineFile
+from recorder.capture.moments import Moments
+from recorder.capture.still_writer import StillWriter
+
+# A frame waits this long for a late event that would show it to belong to the next take.
+_HOLD_BACK_SECONDS = 0.06
+_COVER_SECONDS = 0.25
+_HOVER_SECONDS = 0.5
+_CONTEXT_SECONDS = 30.0
+
+
+class Take:
+    """No method but ``wait`` blocks. Times given to it are on the live clock; it stores seconds since ``origin``."""
+
+    def __init__(self, folder: Path, area: Area, first: Frame, origin: float, quality: int, context: ContextReader):
+        self.folder, self.area, self.first, self.origin = folder, area, first, origin
+        self._journal, self._events = LineFile(folder / JOURNAL), LineFile(folder / EVENTS)
+        self._clip = ClipWriter(folder, self._journal, origin, quality)
+        self._stills = StillWriter(folder, self._journal)
+        self._context, self._moments = context, Moments()
+        self._held: deque[Frame] = deque()
+        self._rest: tuple[Move, Frame] | None = None
+        self._covered = origin
+        self._events_error: Exception | None = None
+        self.last: Frame | None = None
+        self.frames_missed = 0
+        self.was_blind = self.was_resized = False
+        self._stills.add("before", 0.0, first)
+        self._clip.add(replace(first, t=origin))
+        context.begin(origin, self._store)
+
+    def add_input(self, event: InputEvent, screen_before: Frame) -> None:
+        self._context.add(event)
+        self._rest = (event, screen_before) if isinstance(event, Move) and not event.own else None
+        if kind := self._moments.still_for(event):
+            if isinstance(event, Button | Scroll) and screen_before.pointer and not self.was_resized:
+                # The event knows better than the last look where the pointer had got to.
+                pointer = screen_before.pointer[0], self.area.to_image(event.x, event.y)
+                screen_before = replace(screen_before, pointer=pointer)
+            self._stills.add(kind, self.seconds(event.t), screen_before)
+
+    def add_note(self, event: Event) -> None:
+        self._context.add(event)
+
+    def add_frame(self, frame: Frame) -> None:
+        self._held.append(frame)
+
+    def advance(self, now: float) -> None:
+        self._release(now - _HOLD_BACK_SECONDS)
+        if now - self._covered > _COVER_SECONDS:
+            self._covered = now
+            self._clip.cover(now - _HOLD_BACK_SECONDS)
+        if self._rest and now - self._rest[0].t > _HOVER_SECONDS:
+            self._stills.add("action", max(self.seconds(self._rest[0].t), 0.0), self._rest[1])
+            self._rest = None
+
+    def end(self, t: float, last: Frame | None) -> None:
+        """``last`` becomes the after-still."""
+        self._release(t)
+        self._held.clear()
+        self._rest, self.last = None, last
+        if last:
+            self._stills.add("after", self.seconds(t), last)
+        self._clip.end(t)
+        self._stills.end()
+        self._context_done = self._context.end(t)
+
+    def wait(self) -> None:
+        """After ``end``: until everything is in the folder."""
+        self._clip.wait()
+        self._stills.wait()
+        if not self._context_done.wait(_CONTEXT_SECONDS):
+            self._events_error = TimeoutError("Writing the events took too long")
+        for file in (self._events, self._journal):
+            with contextlib.suppress(OSError):  # Only a line that already failed can be left to flush.
+                file.close()
+
+    @property
+    def error(self) -> Exception | None:
+        return self._events_error or self._stills.error or self._clip.error
+
+    @property
+    def frames_dropped(self) -> int:
+        return self.frames_missed + self._clip.dropped
+
+    @property
+    def stills_skipped(self) -> int:
+        return self._stills.skipped
+
+    def seconds(self, t: float) -> float:
+        return round(t - self.origin, 4)
+
+    def _release(self, until: float) -> None:
+        while self._held and self._held[0].t <= until:
+            self._clip.add(self._held.popleft())
+
+    def _store(self, event: Event) -> None:
+        times = {"t": self.seconds(event.t)}
+        if isinstance(event, Commit):
+            times["since"] = self.seconds(event.since)
+        try:
+            self._events.add(event.model_copy(update=times))
+        except (OSError, ValueError) as error:
+            self._events_error = error

@@ -1,0 +1,1 @@
+"""X11, through its RECORD, DAMAGE, XFIXES and XTEST extensions."""

@@ -1,0 +1,49 @@
+"""Connecting to the X server."""
+
+import contextlib
+import io
+import os
+from typing import Any
+
+import Xlib.threaded  # noqa: F401  (its import turns on the library's locks)
+from Xlib import X, display, error
+
+from recorder.base.errors import RecorderError
+
+Connection = Any
+Window = Any
+LOST = (error.ConnectionClosedError, ConnectionError)
+
+
+def connect() -> Connection:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # The library prints a warning about xauth there.
+            connection = display.Display()
+    except (error.DisplayError, error.ConnectionClosedError, OSError):
+        name = os.environ.get("DISPLAY")
+        what = f"The display {name} cannot be opened." if name else "There is no display."
+        raise RecorderError(what, fix="Record from a desktop session. `criticgui demo` needs none.") from None
+    # A window can vanish between two requests about it, and another program may hold a key that we ask for.
+    connection.set_error_handler(lambda *_: True)
+    return connection
+
+
+def disconnect(connection: Connection) -> None:
+    with contextlib.suppress(*LOST, OSError):
+        connection.close()
+
+
+def display_lost() -> RecorderError:
+    return RecorderError("The display went away.", fix="Saved attempts are safe. Start the run again.")
+
+
+def property_of(connection: Connection, window: Window, name: str) -> Any:
+    try:
+        found = window.get_full_property(connection.get_atom(name), X.AnyPropertyType)
+    except error.XError:
+        return None
+    return found.value if found else None
+
+
+def pending_events(connection: Connection) -> list[Any]:
+    return [connection.next_event() for _ in range(connection.pending_events())]

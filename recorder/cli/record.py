@@ -1,0 +1,110 @@
+"""`record` and `re-pair`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recorder.base.errors import RecorderError
+from recorder.cli.shell import JsonOption, WorkspaceOption, open_workspace, say
+
+if TYPE_CHECKING:
+    from recorder.base.settings import Settings
+    from recorder.capture.camera import Target
+    from recorder.plan.model import Plan
+    from recorder.recording.messages import GoTo
+    from recorder.store.workspace import Workspace
+
+PlanArgument = Annotated[Path, typer.Argument(metavar="PLAN", help="A frozen plan.")]
+MonitorOption = Annotated[int, typer.Option(min=1, help="The monitor to record; 1 is the primary.")]
+AreaOption = Annotated[str, typer.Option(metavar="X,Y,W,H", help="Record only this part of the desktop.")]
+
+
+def record(
+    plan_path: PlanArgument,
+    step: Annotated[str, typer.Option(metavar="h0l0a0", help="Start here, not at the first open step.")] = "",
+    variant: Annotated[str, typer.Option(metavar="KIND", help="Record a deliberate mistake at that step.")] = "",
+    deviation: Annotated[str, typer.Option(help="What the mistake is.")] = "",
+    parent: Annotated[str, typer.Option(metavar="ID", help="The failed attempt that a recovery starts from.")] = "",
+    restore: Annotated[
+        bool, typer.Option("--restore", help="First replay the earlier steps, with real input.")
+    ] = False,
+    monitor: MonitorOption = 1,
+    area: AreaOption = "",
+    no_gui: Annotated[bool, typer.Option("--no-gui", help="No prompter: steps are printed here.")] = False,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Perform a plan's steps and record each. F9 starts and saves, F8 holds and ends."""
+    from recorder.base.settings import load_settings
+    from recorder.cli.run_output import RunPrinter, follow_run
+    from recorder.plan.files import load_plan
+    from recorder.recording.messages import Request, Stage
+    from recorder.recording.run import require_frozen
+    from recorder.recording.working_copy import fresh_copy
+
+    opened, settings, plan = open_workspace(workspace), load_settings(), load_plan(plan_path)
+    require_frozen(plan, plan_path)
+    start = _start(opened, plan, settings, step, variant, deviation, parent)
+    stage = Stage(target=parse_target(monitor, area))
+    request = Request(workspace=opened.root, plan=plan, settings=settings, stage=stage, start=start)
+    printer = RunPrinter(settings.keys, as_json, fresh_copy(opened, plan, plan_path) if plan.task_file else None)
+    if no_gui:
+        follow_run(request, printer.show, restore=restore)
+    else:
+        from recorder.gui.app import run_prompted
+
+        run_prompted(request, plan_path, printer.show, restore=restore)
+
+
+def parse_target(monitor: int, area: str) -> "Target":
+    from recorder.base.geometry import Box
+    from recorder.capture.camera import Target
+
+    if not area:
+        return Target(monitor=monitor - 1)
+    try:
+        box = Box(*map(int, area.split(",")))
+    except (TypeError, ValueError):
+        box = None
+    if box is None or min(box.width, box.height) < 16:
+        raise RecorderError(f"{area!r} is not an area.", fix="Give X,Y,WIDTH,HEIGHT, at least 16 wide and high.")
+    return Target(box=box)
+
+
+def _start(
+    workspace: "Workspace", plan: "Plan", settings: "Settings", step: str, kind: str, deviation: str, parent: str
+) -> "GoTo | None":
+    from recorder.plan.files import find_step
+    from recorder.recording.kinds import find_kind
+    from recorder.recording.messages import GoTo
+    from recorder.store.attempt import RECOVERY, Variant
+
+    if not kind:
+        if deviation or parent:
+            raise RecorderError("--deviation and --parent describe a variant.", fix="Add --variant KIND.")
+        return GoTo(step=find_step(plan, step).id) if step else None
+    variant = Variant(kind=find_kind(settings, kind).name, deviation=deviation)
+    step_id = find_step(plan, step).id if step else plan.steps()[0].id
+    if parent:
+        failed = workspace.attempt(parent).record
+        if variant.kind != RECOVERY or failed.task.task_id != plan.task_id:
+            raise RecorderError("--parent names a failed attempt of this task, for --variant recovery.")
+        step_id = step_id if step else failed.step.id
+    return GoTo(step=step_id, variant=variant, parent=parent or None)
+
+
+def re_pair(
+    attempt_id: Annotated[str, typer.Argument(metavar="ID", help="The attempt whose evidence is used.")],
+    plan_path: PlanArgument,
+    step: Annotated[str, typer.Option(metavar="h0l0a0", help="The step whose instruction it gets.")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Pair an attempt's evidence with another step's instruction, and print the new, unreviewed attempt's id."""
+    from recorder.plan.files import find_step, load_plan
+    from recorder.recording import re_pairing
+    from recorder.recording.run import require_frozen
+
+    opened, plan = open_workspace(workspace), load_plan(plan_path)
+    require_frozen(plan, plan_path)
+    say(re_pairing.re_pair(opened, opened.attempt(attempt_id), plan, find_step(plan, step)).id)

@@ -1,0 +1,1 @@
+"""The practice window: a small application to try the recorder on. It runs as a process of its own."""

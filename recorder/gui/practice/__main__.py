@@ -1,0 +1,50 @@
+"""With --driven, each line on standard input is answered with the window's state, and the input's end closes it."""
+
+import sys
+import threading
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
+
+from recorder.gui.practice.window import PracticeWindow
+from recorder.gui.theme import palette
+
+
+class _Questions(QObject):
+    asked = Signal()
+    ended = Signal()
+
+    def listen(self) -> None:
+        while sys.stdin.buffer.raw.read(1):  # type: ignore[union-attr]  # Unbuffered, so it holds no lock at exit.
+            self.asked.emit()
+        self.ended.emit()
+
+
+def main() -> None:
+    app = QApplication(["criticgui-practice"])
+    app.setStyle("Fusion")
+    app.setPalette(palette(dark=False))
+    window, questions = PracticeWindow(), _Questions()
+    app.installEventFilter(window)
+    if "--driven" in sys.argv:
+
+        def answer() -> None:
+            if window.windowHandle().isExposed():
+                sys.stdout.buffer.write(window.state().model_dump_json().encode() + b"\n")
+                sys.stdout.buffer.flush()
+            else:
+                QTimer.singleShot(20, answer)
+
+        # A script clicks where the window says it is, so nothing else may lie on top of it.
+        window.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
+        questions.asked.connect(answer, Qt.ConnectionType.QueuedConnection)
+        questions.ended.connect(lambda: app.exit(0), Qt.ConnectionType.QueuedConnection)
+        threading.Thread(target=questions.listen, daemon=True).start()
+    window.move(window.screen().availableGeometry().center() - window.rect().center())
+    window.show()
+    window.activateWindow()
+    app.exec()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Scripted runs in the practice window: the demo and the self-test."""

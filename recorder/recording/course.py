@@ -1,0 +1,156 @@
+"""Where a run stands in its plan, and what its next take is for. It touches no screen and no disk."""
+
+from dataclasses import dataclass, replace
+
+from recorder.base.errors import RecorderError
+from recorder.base.settings import Settings
+from recorder.plan.model import PlacedStep, Plan
+from recorder.recording.kinds import all_kinds, suggested_kinds
+from recorder.store.attempt import RECOVERY, Variant
+from recorder.store.catalogue import Catalogue
+from recorder.store.notes import TaskNote
+from recorder.store.progress import step_progress
+from recorder.store.stored import StoredAttempt
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What a take is for."""
+
+    step: PlacedStep
+    variant: Variant | None = None
+    parent: str | None = None
+    """Named only for a recovery. Other variants belong to the step's reference."""
+    replaces: str | None = None
+    """The variant that this one retakes."""
+    follows_on: bool = False
+    """The step before was saved just now, so the application is where it should be."""
+
+
+class Course:
+    def __init__(self, plan: Plan, catalogue: Catalogue, notes: list[TaskNote], settings: Settings) -> None:
+        self._settings = settings
+        self._mistake: Assignment | None = None
+        self._last_saved: Assignment | None = None
+        self._follows_on = False
+        self._cursor: str | None = None
+        self.reload(plan, catalogue, notes)
+        self._cursor = self._first_open()
+        recorded = [step for step in self.steps if self.reference(step)]
+        earlier = [step for step in recorded if self._cursor is None or step.index < self.step(self._cursor).index]
+        self._last_saved = Assignment(earlier[-1]) if earlier else None
+
+    def reload(self, plan: Plan, catalogue: Catalogue, notes: list[TaskNote]) -> None:
+        """Keep the place, by the steps' identity, through a change to the plan."""
+        self.plan, self.catalogue, self.notes, self.steps = plan, catalogue, notes, plan.steps()
+        self._by_id = {step.id: step for step in self.steps}
+        self._mistake, self._last_saved = self._renewed(self._mistake), self._renewed(self._last_saved)
+        if self._cursor and self._cursor not in self._by_id:
+            self._cursor = self._first_open()
+
+    @property
+    def next(self) -> Assignment | None:
+        """What the next take would record; None when the plan is through."""
+        if self._mistake or self._cursor is None:
+            return self._mistake
+        return Assignment(self.step(self._cursor), follows_on=self._follows_on)
+
+    def step(self, step_id: str) -> PlacedStep:
+        if step_id not in self._by_id:
+            raise RecorderError("That step is not in the plan that this run follows.", fix="Start the run again.")
+        return self._by_id[step_id]
+
+    def step_after(self, step: PlacedStep) -> PlacedStep | None:
+        skipped = {note.step: note.mark == "skipped" for note in self.notes if note.mark}
+        index = self._by_id.get(step.id, step).index
+        return next((later for later in self.steps[index + 1 :] if not skipped.get(later.id)), None)
+
+    def reference(self, step: PlacedStep) -> StoredAttempt | None:
+        return self.catalogue.reference(self.plan.task_id, step.id)
+
+    def attempts(self, step: PlacedStep) -> list[StoredAttempt]:
+        """Those recorded at the step, oldest first; no re-pairings."""
+        return [each for each in self.catalogue.at_step(self.plan.task_id, step.id) if not each.record.evidence_of]
+
+    def parent_of(self, assignment: Assignment) -> StoredAttempt | None:
+        if assignment.variant is None:
+            return None
+        if assignment.variant.kind == RECOVERY:
+            return self.catalogue.get(assignment.parent) or self._latest_variant(assignment.step)
+        return self.reference(assignment.step)
+
+    def go_to(self, step_id: str, variant: Variant | None = None, parent: str | None = None) -> None:
+        assignment = Assignment(self.step(step_id), variant, parent)
+        if variant and variant.kind == RECOVERY and self.parent_of(assignment) is None:
+            fix = "Record the mistake first, then its recovery."
+            raise RecorderError("A recovery starts from a failed attempt, and this step has none.", fix=fix)
+        self._mistake, self._follows_on = assignment if variant else None, False
+        if variant is None:
+            self._cursor = step_id
+
+    def pass_over(self) -> None:
+        """Leave the prepared mistake, or else the step."""
+        if self._mistake:
+            self._mistake = None
+        elif self._cursor:
+            self._move_past(self.step(self._cursor))
+        self._follows_on = False
+
+    def saved(self, assignment: Assignment, attempt_id: str) -> None:
+        self._mistake, self._follows_on = None, assignment.variant is None
+        self._last_saved = replace(assignment, replaces=attempt_id if assignment.variant else None)
+        if assignment.variant is None:
+            self._move_past(assignment.step)
+
+    def saved_as_variant(self, assignment: Assignment) -> None:
+        """A try at the reference went wrong, and is kept as a variant. The step is still to be recorded."""
+        self._last_saved, self._follows_on = Assignment(assignment.step), False
+
+    def state_disturbed(self) -> None:
+        self._follows_on = False
+
+    def retake(self) -> None:
+        if self._last_saved is None:
+            return
+        self._follows_on = False
+        if self._last_saved.variant:
+            self._mistake = self._last_saved
+        else:
+            self._mistake, self._cursor = None, self._last_saved.step.id
+
+    def cycle_mistake(self) -> None:
+        """Prepare a mistake, or pick its next kind; after the last kind, go back to the run."""
+        base = self._mistake or self._last_saved or self.next
+        if base is None:
+            return
+        kinds = self.kinds_for(base.step)
+        chosen = self._mistake.variant.kind if self._mistake and self._mistake.variant else None
+        index = kinds.index(chosen) + 1 if chosen in kinds else 0
+        self._mistake = Assignment(base.step, Variant(kind=kinds[index])) if index < len(kinds) else None
+        self._follows_on = False
+
+    def suggestions(self, step: PlacedStep) -> list[str]:
+        reference = self.reference(step)
+        return suggested_kinds(reference.actions if reference else ())
+
+    def kinds_for(self, step: PlacedStep) -> list[str]:
+        """Fitting kinds first, and of those the ones that the step still lacks."""
+        have = {each.variant.kind for each in self.attempts(step) if each.variant and not each.set_aside}
+        names = [*sorted(self.suggestions(step), key=have.__contains__), *(k.name for k in all_kinds(self._settings))]
+        return [name for name in dict.fromkeys(names) if name != RECOVERY or self._latest_variant(step)]
+
+    def _latest_variant(self, step: PlacedStep) -> StoredAttempt | None:
+        usable = [each for each in self.attempts(step) if each.complete and not each.set_aside]
+        return next((each for each in reversed(usable) if each.variant and each.variant.kind != RECOVERY), None)
+
+    def _move_past(self, step: PlacedStep) -> None:
+        following = self.step_after(step)
+        self._cursor = following.id if following else None
+
+    def _first_open(self) -> str | None:
+        progress = step_progress(self.plan, self.catalogue, self.notes)
+        return next((each.step.id for each in progress if each.status in ("todo", "redo")), None)
+
+    def _renewed(self, assignment: Assignment | None) -> Assignment | None:
+        step = self._by_id.get(assignment.step.id) if assignment else None
+        return replace(assignment, step=step) if assignment and step else None

@@ -1,0 +1,65 @@
+"""What a person should be told about a take. No bad take is saved silently."""
+
+from collections.abc import Iterator, Sequence
+
+from recorder.actions.model import Action
+from recorder.actions.text import needs_confirmation
+from recorder.base.events import Event, Foreground, Move, ScreenChange, begins_input
+from recorder.capture.engine import Ended
+from recorder.media.comparison import state_differences
+from recorder.store.attempt import Flag
+
+UNCONFIRMED_TEXT = "unconfirmed-text"
+_NOTABLE_SHARE_OF_SCREEN = 0.01
+_NOTABLE_SHARE_OF_FRAMES = 0.2
+# A chained take can begin while the last step's effect is still coming in.
+_AFTERMATH_SECONDS = 0.3
+
+
+def cut_off_flag(reason: str) -> Flag:
+    return Flag(code="cut-off", message=f"The take was cut off. {reason}".strip())
+
+
+def input_flags(events: Sequence[Event], actions: Sequence[Action]) -> Iterator[Flag]:
+    if not actions:
+        yield Flag(code="no-input", message="No input was recorded.")
+    if any(action.outside for action in actions):
+        yield Flag(code="outside-area", message="Some input was outside the recorded area.")
+    if any(needs_confirmation(action) for action in actions):
+        yield Flag(code=UNCONFIRMED_TEXT, message="An input method was on: confirm the text that it entered.")
+    if any(isinstance(event, Foreground) and event.elevated for event in events):
+        message = "A window ran as administrator, so input to it was not seen. Run the recorder as administrator too."
+        yield Flag(code="elevated-window", message=message)
+
+
+def capture_flags(ended: Ended, events: Sequence[Event], actions: Sequence[Action], frames: int) -> Iterator[Flag]:
+    take = ended.take
+    if ended.ending == "next-input":
+        yield Flag(code="unsettled", message="The next input came before the screen had settled.")
+    if ended.ending == "time-out":
+        yield Flag(code="unsettled", message="The screen was still changing when the after-still was taken.")
+    if any(begins_input(event) and event.t < take.seconds(take.first.t) for event in events):
+        yield Flag(code="early-input", message="Input came before the before-still, which may show its effect.")
+    if take.was_resized:
+        yield Flag(code="resolution-changed", message="The resolution changed, so later positions may be off.")
+    elif take.was_blind:
+        yield Flag(code="screen-hidden", message="The system hid the screen for a part of the take.")
+    if dropped := take.frames_dropped:
+        notable = dropped >= 5 and dropped > _NOTABLE_SHARE_OF_FRAMES * (frames + dropped)
+        message = f"{dropped} of {frames + dropped} frames were dropped; the times are still true."
+        yield Flag(code="frames-dropped", message=message, level="warning" if notable else "info")
+    if take.stills_skipped:
+        yield Flag(code="stills-skipped", message=f"{take.stills_skipped} actions came too fast for a still each.")
+    if take.last:
+        changed = bool(state_differences(take.first.pixels, take.last.pixels, scale=take.area.scale))
+        if changed and (not actions or _changed_unprompted(events, take.area.size)):
+            yield Flag(code="change-without-input", message="The screen changed with no input seen.")
+        if not changed:
+            yield Flag(code="unchanged", message="The screen ended as it began.", level="info")
+
+
+def _changed_unprompted(events: Sequence[Event], size: tuple[int, int]) -> bool:
+    first = min((event.t for event in events if isinstance(event, Move) or begins_input(event)), default=0.0)
+    least = _NOTABLE_SHARE_OF_SCREEN * size[0] * size[1]
+    changes = (event for event in events if isinstance(event, ScreenChange))
+    return any(_AFTERMATH_SECONDS < each.t < first and each.box.width * each.box.height > least for each in changes)

@@ -1,0 +1,68 @@
+"""The kinds of deliberate change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from recorder.actions.model import Action
+from recorder.base.errors import RecorderError
+from recorder.base.settings import Settings
+from recorder.store.attempt import RECOVERY
+
+UNSPECIFIED = "unspecified"
+"""Of a try that was saved as a variant on the spot. The person can name its kind afterwards."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    hint: str
+    changes_start: bool = False
+    """The starting state is meant to differ from the reference's."""
+
+
+_BUILT_IN = (
+    Kind("wrong-target", "Act on a neighbouring or similar-looking control."),
+    Kind("partial-selection", "Select or cover only part of what was asked."),
+    Kind("offset-placement", "Place or drop it a little away from the right spot."),
+    Kind("wrong-text", "Enter text with a slip, or other text altogether."),
+    Kind("missing-confirmation", "Do the work, but leave out OK, Apply or Enter."),
+    Kind("no-effect", "Act where nothing happens, such as on empty space."),
+    Kind("against-goal", "Do something that works, but harms what the user wants."),
+    Kind("precondition-unmet", "First undo something that this step needs, then act as usual.", changes_start=True),
+    Kind("partly-done", "First do part of this step, then act as usual.", changes_start=True),
+    Kind("already-done", "First complete this step, then act as usual.", changes_start=True),
+    Kind(RECOVERY, "Start from where the failed attempt ended, and put it right."),
+)
+_FITTING = {
+    "drag to": ("partial-selection", "offset-placement"),
+    "write": ("wrong-text",),
+    "scroll": ("offset-placement", "no-effect"),
+    "press": ("missing-confirmation", "no-effect"),
+    "hotkey": ("no-effect", "against-goal"),
+}
+
+
+def all_kinds(settings: Settings) -> list[Kind]:
+    hints = settings.variants.kinds
+    known = [Kind(kind.name, hints.get(kind.name, kind.hint), kind.changes_start) for kind in _BUILT_IN]
+    return known + [Kind(name, hint) for name, hint in hints.items() if all(name != kind.name for kind in known)]
+
+
+def find_kind(settings: Settings, name: str) -> Kind:
+    kinds = all_kinds(settings)
+    for kind in kinds:
+        if kind.name == name.removeprefix("negative-"):  # The toolkit's spelling.
+            return kind
+    fix = f"Use one of {', '.join(kind.name for kind in kinds)}; or add yours to the setting variants.kinds."
+    raise RecorderError(f"There is no kind of variant named {name!r}.", fix=fix)
+
+
+def suggested_kinds(actions: Sequence[Action]) -> list[str]:
+    """The kinds that fit what the reference did, best first: what was dragged or typed matters more than a click."""
+    types = {action.action_type for action in actions}
+    names = [name for action_type, fitting in _FITTING.items() if action_type in types for name in fitting]
+    if any(action.position for action in actions) or not names:
+        names.append("wrong-target")
+    if len(actions) > 1:
+        names.append("missing-confirmation")
+    return list(dict.fromkeys([*names, "no-effect"]))

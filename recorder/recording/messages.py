@@ -1,0 +1,150 @@
+"""What the app and the capture process say to each other, one JSON line a message."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, RootModel
+
+from recorder.base.errors import RecorderError
+from recorder.base.geometry import Area, Box
+from recorder.base.records import Model
+from recorder.base.settings import Settings
+from recorder.capture.camera import Target
+from recorder.capture.own_input import OwnWindow
+from recorder.plan.model import PlacedStep, Plan
+from recorder.store.attempt import Flag, Source, Variant
+
+Control = Literal["next", "hold", "retake", "mistake"]
+Phase = Literal["waiting", "starting", "recording", "settling", "restoring"]
+
+
+class Stage(Model):
+    """What is recorded, and where the recorder's own windows are."""
+
+    type: Literal["stage"] = "stage"
+    target: Target = Target()
+    windows: tuple[OwnWindow, ...] = ()
+    chain: bool = True
+    """False where the prompter hides during takes: each instruction must be read before its take starts."""
+
+
+class GoTo(Model):
+    """Wait at a step: for its reference, or for a variant of it."""
+
+    type: Literal["go-to"] = "go-to"
+    step: str
+    variant: Variant | None = None
+    parent: str | None = None
+
+
+class Request(Model):
+    """The first message: the run to make."""
+
+    workspace: Path
+    plan: Plan
+    settings: Settings
+    stage: Stage = Stage()
+    start: GoTo | None = None
+    """None resumes at the first step that is still to be recorded."""
+    source: Source = "human_demonstration"
+
+
+class Press(Model):
+    type: Literal["press"] = "press"
+    control: Control
+
+
+class Ask(Model):
+    type: Literal["ask"] = "ask"
+    action: Literal["skip", "restore", "reload", "quit"]
+    """``restore`` replays the earlier steps; the person has confirmed it. ``reload`` rereads the task's notes."""
+
+
+class Replan(Model):
+    type: Literal["replan"] = "replan"
+    plan: Plan
+
+
+Order = Stage | GoTo | Press | Ask | Replan
+
+
+class OrderLine(RootModel[Annotated[Order, Field(discriminator="type")]]):
+    pass
+
+
+class Guidance(Model):
+    """The live screen against the one that the next take should start from."""
+
+    attempt: str
+    still: Literal["before", "after"]
+    area: Area
+    result: Literal["matches", "differs"]
+    boxes: tuple[Box, ...] = ()
+    meant_to_differ: bool = False
+
+
+class View(Model):
+    """All that a prompter shows. The first one means that the keys work."""
+
+    type: Literal["view"] = "view"
+    phase: Phase
+    step: PlacedStep | None
+    """None when nothing is left to record."""
+    total: int
+    upcoming: str = ""
+    retake: bool = False
+    kind: str = ""
+    hint: str = ""
+    suggested: bool = False
+    take: str = ""
+    """The id of the running take."""
+    chains: bool = True
+    """Whether saving with the "next" key starts another take."""
+    can_restore: bool = False
+    guidance: Guidance | None = None
+
+
+class Began(Model):
+    """The before-still is taken. It follows the ``Saved`` of the take before."""
+
+    type: Literal["began"] = "began"
+    attempt: str
+    position: str
+
+
+class Saved(Model):
+    type: Literal["saved"] = "saved"
+    attempt: str
+    position: str
+    complete: bool = True
+    set_aside: bool = False
+    flags: tuple[Flag, ...] = ()
+
+
+class Notice(Model):
+    type: Literal["notice"] = "notice"
+    text: str
+    level: Literal["info", "warning"] = "warning"
+    topic: Literal["", "restored", "restore-stopped"] = ""
+
+
+class Finished(Model):
+    """The last message. Everything is on disk, and the workspace is free."""
+
+    type: Literal["finished"] = "finished"
+    problem: tuple[str, str, str] | None = None
+
+    @classmethod
+    def because_of(cls, error: RecorderError | None) -> "Finished":
+        return cls(problem=(error.what, error.where, error.fix) if error else None)
+
+    @property
+    def error(self) -> RecorderError | None:
+        return RecorderError(self.problem[0], where=self.problem[1], fix=self.problem[2]) if self.problem else None
+
+
+Report = View | Began | Saved | Notice | Finished
+
+
+class ReportLine(RootModel[Annotated[Report, Field(discriminator="type")]]):
+    pass

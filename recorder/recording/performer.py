@@ -1,0 +1,181 @@
+"""Doing structured actions with real input, and stopping the moment a person takes over."""
+
+import itertools
+import math
+import sys
+import threading
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from recorder.actions.keys import split_hotkey
+from recorder.actions.model import Action
+from recorder.base.errors import RecorderError
+from recorder.base.events import Button, InputEvent, Key, MouseButton, Move, Scroll, clock
+from recorder.base.geometry import Area, Point
+from recorder.capture.backend import Sender
+
+_KEY_GAP = 0.03
+_POINTER_GAP = 0.05
+_DRAG_STRIDE = 12
+_DRAG_GAP = 0.012
+_ECHO_SECONDS = 2.0
+_TYPED_BY_KEY = {"\n": "enter", "\t": "tab"}
+
+
+class StoppedError(RecorderError):
+    def __init__(self) -> None:
+        super().__init__("Stopped by your input.")
+
+
+class Echoes:
+    """What was sent and has yet to come back through the hooks. X11 does not mark sent input, so all else is real."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._places: deque[tuple[float, float]] = deque(maxlen=400)
+        self._presses: Counter[str] = Counter()
+        self._scrolled = self._typed = -math.inf
+
+    def expect_move(self, place: tuple[float, float]) -> None:
+        with self._lock:
+            self._places.append(place)
+
+    def expect_press(self, name: str, *, typed: bool = False) -> None:
+        with self._lock:
+            self._presses[name] += 1
+            if typed:
+                self._typed = clock()
+
+    def expect_scroll(self) -> None:
+        self._scrolled = clock()
+
+    def explains(self, event: InputEvent) -> bool:
+        with self._lock:
+            if isinstance(event, Move):
+                return any(math.dist(place, (event.x, event.y)) <= 2 for place in self._places)
+            if isinstance(event, Scroll):
+                return event.t - self._scrolled < _ECHO_SECONDS
+            if not event.pressed:
+                return True
+            names = [f"{event.button} button"] if isinstance(event, Button) else [event.text, event.name]
+            for name in names:
+                if self._presses[name] > 0:
+                    self._presses[name] -= 1
+                    return True
+            # Typing a character may take Shift, which is the sender's own affair.
+            return isinstance(event, Key) and event.name == "shift" and event.t - self._typed < _ECHO_SECONDS
+
+
+class Performer:
+    """Use it from one thread; ``stop`` and ``echoes`` are for others."""
+
+    def __init__(self, sender: Sender, area: Area, stop: threading.Event | None = None, echoes: Echoes | None = None):
+        self._sender, self._area = sender, area
+        self._stop, self._echoes = stop or threading.Event(), echoes or Echoes()
+        self._keys_down: list[str] = []
+        self._buttons_down: list[MouseButton] = []
+
+    def perform(self, action: Action) -> None:
+        """Raises StoppedError if stopped. Call ``release_all`` afterwards, come what may."""
+        self.pause(0)
+        with self._holding(action.modifiers):
+            if action.position or action.clicked_button or action.action_type in ("scroll", "mouse down", "mouse up"):
+                self._use_pointer(action)
+            else:
+                self._use_keyboard(action)
+
+    def move(self, point: Point, gap: float = _POINTER_GAP) -> None:
+        place = self._area.to_desktop(*point)
+        self._echoes.expect_move(place)
+        self._sender.move(*place)
+        self.pause(gap)
+
+    def pause(self, seconds: float) -> None:
+        if self._stop.wait(seconds):
+            raise StoppedError
+
+    def release_all(self) -> None:
+        while self._buttons_down:
+            self._sender.button(self._buttons_down.pop(), False)
+        while self._keys_down:
+            self._sender.key(self._keys_down.pop(), False)
+
+    def _use_pointer(self, action: Action) -> None:
+        kind, button = action.action_type, action.button or "left"
+        if kind == "drag to" and action.position:
+            self._drag([*([action.origin] if action.origin else []), *action.path, action.position], button, action)
+            return
+        if action.position:
+            self.move(action.position)
+        if action.clicked_button:
+            for pressed in (True, False) * action.count:
+                self._button(action.clicked_button, pressed)
+        elif kind in ("mouse down", "mouse up"):
+            self._button(button, kind == "mouse down")
+        elif kind == "scroll" and isinstance(action.value, tuple):
+            self._echoes.expect_scroll()
+            self._sender.scroll(*action.value)
+
+    def _use_keyboard(self, action: Action) -> None:
+        kind, value = action.action_type, action.value
+        if kind == "wait" and isinstance(value, float | int):
+            self.pause(value)
+        elif not isinstance(value, str):
+            raise RecorderError("The text of this action is not known.", fix="Confirm it in review.")
+        elif kind == "write":
+            for character in value:
+                self._type(character)
+        elif kind in ("keydown", "keyup"):
+            self._key(value, kind == "keydown")
+        else:
+            *held, last = split_hotkey(value) if kind == "hotkey" else [value]
+            with self._holding(held):
+                for pressed in (True, False) * action.count:
+                    self._key(last, pressed)
+
+    def _drag(self, corners: Sequence[Point], button: MouseButton, action: Action) -> None:
+        if action.origin:
+            self.move(action.origin)
+        self._button(button, True)
+        for start, end in itertools.pairwise(corners):
+            strides = max(round(math.dist(start, end) / _DRAG_STRIDE), 2)
+            for share in (stride / strides for stride in range(1, strides)):
+                point = round(start[0] + (end[0] - start[0]) * share), round(start[1] + (end[1] - start[1]) * share)
+                self.move(point, _DRAG_GAP)
+            self.move(end, _DRAG_GAP)
+        self.move(corners[-1], 3 * _POINTER_GAP)
+        self._button(button, False)
+
+    def _type(self, character: str) -> None:
+        if character in _TYPED_BY_KEY:
+            for pressed in (True, False):
+                self._key(_TYPED_BY_KEY[character], pressed)
+        else:
+            self._echoes.expect_press(character, typed=True)
+            self._sender.type_character(character)
+            self.pause(_KEY_GAP)
+
+    def _key(self, name: str, pressed: bool) -> None:
+        if name in ("win", "command"):  # One key, which each system names in its own way.
+            name = "command" if sys.platform == "darwin" else "win"
+        if pressed:
+            self._echoes.expect_press(name)
+        self._sender.key(name, pressed)
+        self._keys_down = [down for down in self._keys_down if down != name] + [name] * pressed
+        self.pause(_KEY_GAP)
+
+    def _button(self, button: MouseButton, pressed: bool) -> None:
+        if pressed:
+            self._echoes.expect_press(f"{button} button")
+        self._sender.button(button, pressed)
+        self._buttons_down = [down for down in self._buttons_down if down != button] + [button] * pressed
+        self.pause(_KEY_GAP)
+
+    @contextmanager
+    def _holding(self, names: Sequence[str]) -> Iterator[None]:
+        for name in names:
+            self._key(name, True)
+        yield
+        for name in reversed(names):
+            self._key(name, False)

@@ -1,0 +1,81 @@
+"""A run, as the app and the command line see it: a capture process to give orders to and get reports from."""
+
+import contextlib
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+
+from recorder.base.errors import RecorderError
+from recorder.base.processes import python_module
+from recorder.base.records import Model
+from recorder.plan.model import Plan
+from recorder.recording.messages import Finished, Order, Report, ReportLine, Request
+from recorder.store.workspace import Workspace
+
+_CREATE_NO_WINDOW = 0x08000000
+_SAVING_SECONDS = 60
+
+
+class Run:
+    def __init__(self, request: Request, on_report: Callable[[Report], None]) -> None:
+        """``on_report`` is called on another thread. Its last call is with ``Finished``, whatever happens."""
+        self._workspace, self._on_report = Workspace(request.workspace), on_report
+        self._process = subprocess.Popen(
+            python_module("recorder.recording.worker"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=_CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+        )
+        self._writing = threading.Lock()
+        self._reader = threading.Thread(target=self._read, name="run", daemon=True)
+        self._write(request)
+        self._reader.start()
+
+    def send(self, order: Order) -> None:
+        self._write(order)
+
+    def close(self) -> None:
+        """End the run, and wait until all is saved. A running take is kept as incomplete."""
+        assert self._process.stdin is not None
+        with self._writing, contextlib.suppress(OSError):
+            self._process.stdin.close()
+        self._reader.join(_SAVING_SECONDS)
+        if self._reader.is_alive():
+            self._process.kill()
+            self._reader.join()
+
+    def _write(self, message: Model) -> None:
+        assert self._process.stdin is not None
+        with self._writing, contextlib.suppress(OSError, ValueError):  # The reader reports a process that has gone.
+            self._process.stdin.write(message.model_dump_json().encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _read(self) -> None:
+        assert self._process.stdout is not None
+        last = None
+        with self._process.stdout as lines:
+            for line in lines:
+                if not line.endswith(b"\n"):
+                    break
+                report = ReportLine.model_validate_json(line).root
+                if isinstance(report, Finished):
+                    last = report
+                else:
+                    self._on_report(report)
+        code = self._process.wait()
+        self._on_report(last or Finished.because_of(self._after_death(code)))
+
+    def _after_death(self, code: int) -> RecorderError:
+        from recorder.recording.checking import salvage_if_idle  # Late: it loads the video library.
+
+        kept = " The take that was running is kept as incomplete." if salvage_if_idle(self._workspace) else ""
+        what = f"The capture process died (exit code {code}).{kept}"
+        return RecorderError(what, fix="Saved attempts are safe. Start the run again.")
+
+
+def require_frozen(plan: Plan, where: object) -> None:
+    if not plan.is_frozen:
+        what = "The plan was edited after it was frozen." if plan.frozen else "The plan is still a draft."
+        raise RecorderError(what, where=where, fix="Check it, then run `criticgui plan freeze FILE --reviewer ID`.")

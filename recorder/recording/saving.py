@@ -1,0 +1,117 @@
+"""Turning a take's folder into an attempt: when it ends, or when a crash has left it behind."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from recorder.actions.code import to_code
+from recorder.actions.model import Action
+from recorder.actions.reducer import reduce_events
+from recorder.base.errors import RecorderError, explain
+from recorder.base.files import sha256_of
+from recorder.base.records import read_record
+from recorder.capture.engine import Ended
+from recorder.capture.journal import EVENTS, JOURNAL, LIVE_VIDEO, VIDEO, Evidence, gather_evidence
+from recorder.media.stills import Still
+from recorder.recording.flags import capture_flags, cut_off_flag, input_flags
+from recorder.store.attempt import Attempt, Flag, Intent, StartState
+from recorder.store.live import INTENT_FILE, drop_take, read_intent, unfinished_takes
+from recorder.store.logs import append_entry
+from recorder.store.notes import AttemptNote
+from recorder.store.stored import NOTES, RECORD_FILE, StoredAttempt
+from recorder.store.workspace import Workspace
+
+SCAFFOLDING = (LIVE_VIDEO, JOURNAL, INTENT_FILE)
+
+
+def save_take(
+    workspace: Workspace,
+    ended: Ended,
+    intent: Intent,
+    *,
+    start_state: StartState | None = None,
+    note: AttemptNote | None = None,
+    flags: Iterable[Flag] = (),
+) -> StoredAttempt:
+    take = ended.take
+    take.wait()
+    evidence = gather_evidence(take.folder)
+    actions = reduce_events(evidence.events, intent.area, intent.habits, ended.stopped_at)
+    problem = ended.problem or (explain(take.error) if take.error else None)
+    complete = ended.ending != "cut-off" and problem is None
+    found = [] if complete else [cut_off_flag(problem.what if problem else "The run ended during it.")]
+    found += [*input_flags(evidence.events, actions), *capture_flags(ended, evidence.events, actions, evidence.frames)]
+    record = _record(take.folder, intent, evidence, actions, [*found, *flags]).model_copy(
+        update={
+            "status": "complete" if complete else "incomplete",
+            "start_state": start_state,
+            "frames_dropped": take.frames_dropped,
+        }
+    )
+    if note:
+        append_entry(take.folder / NOTES, note)
+    return _publish(workspace, take.folder, record)
+
+
+def salvage(workspace: Workspace, *, any_machine: bool = False) -> tuple[list[StoredAttempt], list[RecorderError]]:
+    """Save every cut-off take as an incomplete attempt. The caller holds the recording lock."""
+    salvaged, problems = [], []
+    for folder in unfinished_takes(workspace, any_machine=any_machine):
+        try:
+            if not (folder / EVENTS).exists():  # Cut off before it began: there is no evidence to lose.
+                drop_take(folder)
+            else:
+                salvaged.append(_publish(workspace, folder, _salvaged_record(folder)))
+        except (RecorderError, OSError) as error:
+            problems.append(explain(error))
+    return salvaged, problems
+
+
+def _salvaged_record(folder: Path) -> Attempt:
+    if (folder / RECORD_FILE).exists():  # It was whole, and only the move was missing.
+        return read_record(Attempt, folder / RECORD_FILE)
+    intent, evidence = read_intent(folder), gather_evidence(folder)
+    actions = reduce_events(evidence.events, intent.area, intent.habits)
+    flags = [cut_off_flag("The recorder stopped during it."), *input_flags(evidence.events, actions)]
+    return _record(folder, intent, evidence, actions, flags)
+
+
+def _record(folder: Path, intent: Intent, evidence: Evidence, actions: Sequence[Action], flags: list[Flag]) -> Attempt:
+    record = Attempt(
+        **dict(intent),
+        status="incomplete",
+        duration=evidence.duration,
+        stills=tuple(sorted(evidence.stills, key=lambda still: (still.kind != "before", still.time))),
+        video=VIDEO if evidence.frames else None,
+        events=EVENTS,
+        actions=tuple(actions),
+        action_code=to_code(actions, intent.habits),
+        flags=tuple(flags),
+        frames=evidence.frames,
+    )
+    stills = _stills_in_use(record)
+    files = sorted({EVENTS, *([record.video] if record.video else []), *(f for still in stills for f in still.files())})
+    return record.model_copy(update={"stills": stills, "checksums": {file: sha256_of(folder / file) for file in files}})
+
+
+def _stills_in_use(record: Attempt) -> tuple[Still, ...]:
+    """Stills are taken at every event that may begin an action; only those that did are kept."""
+    wanted = [record.before, record.after]
+    for action in record.actions:
+        wanted += [record.still_before(action), record.still_before_release(action)]
+    return tuple(still for still in record.stills if any(still is each for each in wanted))
+
+
+def _publish(workspace: Workspace, folder: Path, record: Attempt) -> StoredAttempt:
+    attempt = workspace.publish(folder, record)
+    clear_scaffolding(attempt)  # Only now: until the move, it is what a salvage works from.
+    return attempt
+
+
+def clear_scaffolding(attempt: StoredAttempt) -> None:
+    folder = attempt.folder
+    if not (folder / INTENT_FILE).exists():
+        return
+    spare = [*folder.glob("stills/*"), *folder.glob("pointer/*"), *(folder / name for name in SCAFFOLDING)]
+    for path in spare:
+        if path.relative_to(folder).as_posix() not in attempt.record.checksums:
+            path.unlink(missing_ok=True)

@@ -1,0 +1,257 @@
+"""Takes from start to saved attempt: when one may begin, and saving it without holding up the next."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+from recorder.actions.reducer import reduce_events
+from recorder.base.errors import RecorderError, explain
+from recorder.base.events import InputEvent, Move, begins_input, clock
+from recorder.base.records import new_id, now
+from recorder.capture.backend import Desktop
+from recorder.capture.engine import Ended, Engine
+from recorder.capture.own_input import OwnInput
+from recorder.capture.take import Take
+from recorder.media.comparison import state_differences
+from recorder.recording.course import Assignment, Course
+from recorder.recording.guide import Expected, expected_start
+from recorder.recording.kinds import UNSPECIFIED
+from recorder.recording.messages import Began, Notice, Report, Request, Saved, Stage
+from recorder.recording.saving import save_take
+from recorder.store.attempt import Flag, Intent, Task, Variant
+from recorder.store.live import begin_take, drop_take
+from recorder.store.logs import note_author
+from recorder.store.notes import AttemptNote
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+Outcome = Literal["save", "set-aside", "variant", "drop"]
+# A hidden window fades out, and what it covered must be drawn again.
+_UNCOVER_SECONDS = 0.4
+_MOVES_KEPT = 5000
+
+
+@dataclass
+class Try:
+    """A take that was asked for. It is waiting for its turn, running, or settling."""
+
+    assignment: Assignment
+    chained: bool
+    id: str = field(default_factory=new_id)
+    intent: Intent | None = None
+    outcome: Outcome | None = None
+    has_input: bool = False
+    moves: list[Move] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+
+
+class Takes:
+    def __init__(
+        self,
+        request: Request,
+        desktop: Desktop,
+        course: Course,
+        own: OwnInput,
+        report: Callable[[Report], None],
+        later: Callable[[Callable[[], None]], None],
+    ) -> None:
+        """``later`` runs a call on the loop's thread."""
+        self._request, self._desktop, self._course, self._own = request, desktop, course, own
+        self._report, self._later = report, later
+        self._workspace, self._habits, self._run = Workspace(request.workspace), desktop.habits(), new_id()
+        self._saver = ThreadPoolExecutor(1, "saver")
+        self._saving = 0
+        self._unannounced: list[Began] = []
+        self._clear_at = 0.0
+        self.engine = Engine(desktop, request.settings.capture, self._ended)
+        self.stage = Stage()
+        self.queued: Try | None = None
+        self.running: Try | None = None
+        self.failure: RecorderError | None = None
+        self.set_stage(request.stage)
+
+    @property
+    def current(self) -> Try | None:
+        """The take that the keys act on."""
+        return self.queued or (self.running if self.running and self.running.outcome is None else None)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.queued or self.running or self._saving)
+
+    @property
+    def obstructed(self) -> bool:
+        """Whether a grab now could show one of the recorder's windows."""
+        return self._covered() or clock() < self._clear_at
+
+    def set_stage(self, stage: Stage) -> None:
+        covered = self._covered()
+        self.stage, self._own.windows = stage, stage.windows
+        if covered and not self._covered():
+            self._clear_at = clock() + _UNCOVER_SECONDS
+        self._note_if_covered()
+
+    def start(self, assignment: Assignment, *, chained: bool = False) -> None:
+        self.queued = Try(assignment, chained)
+        self.begin_if_possible()
+
+    def begin_if_possible(self, *, at_once: bool = False) -> None:
+        """``at_once`` is for input that has already come: a flawed before-still beats a lost action."""
+        if self.queued is None or self.running or (self.obstructed and not at_once):
+            return
+        attempt, self.queued = self.queued, None
+        try:
+            self.engine.prepare(self.stage.target)
+            attempt.intent = self._intent(attempt)
+            self.running = attempt
+            self.engine.begin(begin_take(self._workspace, attempt.intent))
+        except (RecorderError, OSError) as error:
+            self.running = None
+            self.engine.unprepare()
+            self._report(Notice(text=f"The take did not start. {explain(error)}"))
+            return
+        self._note_if_covered()
+        self._unannounced.append(Began(attempt=attempt.id, position=attempt.assignment.step.position))
+        self._announce()
+
+    def feed(self, event: InputEvent) -> None:
+        if self.running and self.running.outcome is None:
+            self.running.has_input |= begins_input(event)
+            if isinstance(event, Move) and not self.running.has_input and len(self.running.moves) < _MOVES_KEPT:
+                self.running.moves.append(event)
+        self.engine.feed(event)
+
+    def is_empty(self, t: float) -> bool:
+        """Whether the current take has no input yet. A hover counts only if the screen reacted to it."""
+        attempt, take = self.current, self.engine.take
+        if attempt is None or attempt is self.queued or take is None:
+            return True
+        if attempt.has_input:
+            return False
+        hovered = reduce_events(attempt.moves, take.area, self._habits, t)
+        return not (hovered and state_differences(take.first.pixels, self.engine.camera.latest.pixels))
+
+    def stop(self, t: float, outcome: Outcome) -> None:
+        if self.queued:
+            self.queued = None
+        elif self.running:
+            self.running.outcome = outcome
+            if outcome == "drop":
+                self.engine.cut_off()
+            else:
+                self.engine.stop(t)
+
+    def abandon(self, problem: RecorderError | None = None) -> None:
+        """Whatever is running is kept as incomplete, unless it was only chained into."""
+        self.queued = None
+        if self.running and self.running.chained and self.running.outcome is None and self.is_empty(clock()):
+            self.running.outcome = "drop"
+        self.engine.cut_off(problem)
+
+    def close(self) -> None:
+        self._saver.shutdown()
+        self.engine.close()
+
+    def _covered(self) -> bool:
+        if not any(window.in_grabs for window in self._own.windows):
+            return False
+        try:
+            return self._own.covers(self.stage.target.box or self.stage.target.locate(self._desktop.monitors())[0])
+        except RecorderError:
+            return False  # Starting the take reports it.
+
+    def _note_if_covered(self) -> None:
+        running = self.running
+        if running and not running.flags and self.obstructed:
+            running.flags.append(Flag(code="recorder-visible", message="The recorder's own window may be in the take."))
+
+    def _intent(self, attempt: Try) -> Intent:
+        plan, parent = self._course.plan, self._course.parent_of(attempt.assignment)
+        return Intent(
+            id=attempt.id,
+            created_at=now(),
+            source=self._request.source,
+            task=Task.of(plan),
+            step=attempt.assignment.step,
+            run=self._run,
+            variant=attempt.assignment.variant,
+            parent=parent.id if parent else None,
+            area=self.engine.camera.area,
+            habits=self._habits,
+        )
+
+    def _ended(self, ended: Ended) -> None:
+        attempt, self.running = self.running, None
+        assert attempt is not None and attempt.intent is not None
+        self._saving += 1
+        if attempt.outcome == "drop":
+            self._unannounced = [began for began in self._unannounced if began.attempt != attempt.id]
+            self._saver.submit(self._drop, ended.take)
+        else:
+            if attempt.outcome == "variant" and attempt.intent.variant is None:
+                attempt.intent = attempt.intent.model_copy(update={"variant": Variant(kind=UNSPECIFIED)})
+            self._saver.submit(self._save, attempt, ended, expected_start(self._course, attempt.assignment))
+        if ended.take.error:
+            self.queued, self.failure = None, explain(ended.take.error)
+        self.begin_if_possible()
+
+    def _drop(self, take: Take) -> None:
+        take.wait()
+        drop_take(take.folder)
+        self._later(partial(self._saved, None, None))
+
+    def _save(self, attempt: Try, ended: Ended, expected: Expected | None) -> None:
+        assert attempt.intent is not None
+        try:
+            start_state = expected.compare(ended.take.first) if expected else None
+        except RecorderError:  # A damaged reference must not cost the new take.
+            start_state = None
+        try:
+            note = self._set_aside_note() if attempt.outcome == "set-aside" else None
+            stored = save_take(
+                self._workspace, ended, attempt.intent, start_state=start_state, note=note, flags=attempt.flags
+            )
+            self._later(partial(self._saved, attempt, stored))
+        except Exception as error:
+            self._later(partial(self._not_saved, explain(error)))
+
+    def _saved(self, attempt: Try | None, stored: StoredAttempt | None) -> None:
+        self._saving -= 1
+        if attempt and stored:
+            self._course.catalogue.put(stored)
+            if stored.complete and not stored.set_aside:
+                self._set_aside_replaced(attempt, stored)
+            self._report(
+                Saved(
+                    attempt=stored.id,
+                    position=stored.record.step.position,
+                    complete=stored.complete,
+                    set_aside=stored.set_aside,
+                    flags=stored.record.flags,
+                )
+            )
+        self._announce()
+
+    def _not_saved(self, problem: RecorderError) -> None:
+        self._saving -= 1
+        fix = f"{problem.fix} What the take had written is kept: `criticgui check --repair` salvages it."
+        self.failure = RecorderError(f"A take could not be saved. {problem.what}", where=problem.where, fix=fix.strip())
+
+    def _set_aside_replaced(self, attempt: Try, stored: StoredAttempt) -> None:
+        catalogue, record = self._course.catalogue, stored.record
+        replaced = [catalogue.get(attempt.assignment.replaces)]
+        if stored.variant is None:
+            replaced += catalogue.references(record.task.task_id, record.step.id)
+        for earlier in replaced:
+            if earlier and earlier.id != stored.id:
+                catalogue.put(earlier.add_note(self._set_aside_note()))
+
+    def _set_aside_note(self) -> AttemptNote:
+        return AttemptNote(author=note_author(self._request.settings), set_aside=True)
+
+    def _announce(self) -> None:
+        """Scripts wait for one take's "saved" and then for the next one's "recording", so that is the order."""
+        while self._unannounced and self._saving <= len(self._unannounced) - 1 + (self.running is None):
+            self._report(self._unannounced.pop(0))

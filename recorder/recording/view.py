@@ -1,0 +1,43 @@
+"""The state of a run, as a prompter needs it."""
+
+from recorder.base.settings import Settings
+from recorder.recording.course import Course
+from recorder.recording.kinds import all_kinds
+from recorder.recording.messages import Guidance, Phase, View
+from recorder.recording.takes import Takes
+from recorder.store.attempt import RECOVERY
+
+
+def make_view(course: Course, takes: Takes, guidance: Guidance | None, settings: Settings, restoring: bool) -> View:
+    phase = "restoring" if restoring else _phase(takes)
+    assignment = takes.current.assignment if takes.current else course.next
+    if assignment is None:
+        return View(phase=phase, step=None, total=len(course.steps))
+    step, name = assignment.step, assignment.variant.kind if assignment.variant else ""
+    kind = next((kind for kind in all_kinds(settings) if kind.name == name), None) if name else None
+    upcoming = None if assignment.variant else course.step_after(step)
+    if guidance and kind:
+        guidance = guidance.model_copy(update={"meant_to_differ": kind.changes_start})
+    waiting = phase == "waiting"
+    return View(
+        phase=phase,
+        step=step,
+        total=len(course.steps),
+        upcoming=upcoming.instructions.step if upcoming else "",
+        retake=bool(assignment.replaces if assignment.variant else course.reference(step)),
+        kind=name,
+        hint=kind.hint if kind else "",
+        suggested=bool(name) and name in course.suggestions(step),
+        take=takes.running.id if takes.running and phase == "recording" else "",
+        chains=takes.stage.chain and upcoming is not None,
+        can_restore=waiting and (name == RECOVERY or any(map(course.reference, course.steps[: step.index]))),
+        guidance=guidance,
+    )
+
+
+def _phase(takes: Takes) -> Phase:
+    if takes.engine.settling:
+        return "settling"
+    if takes.running:
+        return "recording"
+    return "starting" if takes.queued else "waiting"

@@ -1,0 +1,74 @@
+"""The capture process. It reads orders from standard input, and ends when the app that started it goes away."""
+
+import contextlib
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import BinaryIO
+
+from recorder.base.errors import RecorderError, explain
+from recorder.base.log_file import start_logging
+from recorder.capture.backend import open_desktop
+from recorder.recording.loop import StepLoop
+from recorder.recording.messages import Ask, Finished, Notice, OrderLine, Report, Request
+from recorder.recording.saving import salvage
+from recorder.store.live import recording_lock
+from recorder.store.workspace import Workspace
+
+# Hooks need the interpreter for a moment at each event, and Windows holds all input until they have had it.
+_SWITCH_SECONDS = 0.001
+
+
+def main() -> None:
+    orders, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(os.open(os.devnull, os.O_RDWR), 0)
+    os.dup2(0, 1)  # Libraries print; only reports may reach the pipe.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the app too, which ends the run in order.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    start_logging()
+
+    def report(message: Report) -> None:
+        with contextlib.suppress(OSError):  # With the app gone, saving still goes on.
+            reports.write(message.model_dump_json().encode() + b"\n")
+
+    problem = None
+    try:
+        if line := orders.readline():
+            _serve(Request.model_validate_json(line), orders, report)
+    except Exception as error:
+        if not isinstance(error, RecorderError):
+            logging.getLogger(__name__).exception("The run failed")
+        problem = explain(error)
+    report(Finished.because_of(problem))
+    logging.shutdown()
+    os._exit(0)  # A thread that is stuck in another program's call must not keep the process alive.
+
+
+def _serve(request: Request, orders: BinaryIO, report: Callable[[Report], None]) -> None:
+    workspace, desktop = Workspace(request.workspace), open_desktop()
+    desktop.check()
+    with recording_lock(workspace):
+        salvaged, problems = salvage(workspace)
+        loop = StepLoop(request, desktop, report)
+        for attempt in salvaged:
+            report(Notice(text=f"A cut-off take of {attempt.record.step.position} was kept as {attempt.id}."))
+        for problem in problems:
+            report(Notice(text=str(problem)))
+        signal.signal(signal.SIGTERM, lambda *_: loop.post(Ask(action="quit")))
+        threading.Thread(target=_relay, args=(orders, loop), name="orders", daemon=True).start()
+        loop.run()
+
+
+def _relay(orders: BinaryIO, loop: StepLoop) -> None:
+    try:
+        for line in orders:
+            loop.post(OrderLine.model_validate_json(line).root)
+    finally:
+        loop.post(Ask(action="quit"))
+
+
+if __name__ == "__main__":
+    main()
