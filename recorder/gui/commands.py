@@ -31,6 +31,10 @@ class Commands:
     def actions(self) -> list[QAction]:
         return list(self._actions.values())
 
+    def include(self, other: "Commands") -> None:
+        """List a child widget's commands with these."""
+        self._actions |= other._actions
+
     def button(self, command_id: str, *, primary: bool = False, icon_only: bool = False) -> QPushButton:
         """A button that does what the command does, and is enabled when it is."""
         action = self[command_id]

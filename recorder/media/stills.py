@@ -65,9 +65,15 @@ def write_still(
 def read_still(folder: Path, still: Still, *, pointer: bool = True) -> Pixels:
     """With ``pointer=False``, the screen exactly as it was under the pointer."""
     pixels = read_image(folder / still.file)
-    if still.pointer and not pointer:
+    if not pointer:
+        erase_pointer(folder, still, pixels)
+    return pixels
+
+
+def erase_pointer(folder: Path, still: Still, pixels: Pixels) -> None:
+    """In place, for a caller that needs the still both ways and would rather decode it once."""
+    if still.pointer:
         under, place = read_image(folder / still.pointer.under), pixels[still.pointer.box.slices]
         if under.shape != place.shape:
             raise RecorderError("The image does not fit its record.", where=folder / still.pointer.under)
         place[:] = under
-    return pixels
