@@ -21,12 +21,13 @@ from recorder.capture.passwords import SETTLE_SECONDS, Reading, blanked, judge, 
 HOLD_SECONDS = 0.8
 """The longest that an event waits for an answer: a kill may lose no more than a second."""
 
-ELEMENT_SECONDS = 0.15
-"""How soon after a press its element must be asked for."""
+ELEMENT_SECONDS = 0.3
+"""How soon after a press its element must be known."""
 
 _BUSY_POLL_SECONDS = 0.06
 _IDLE_POLL_SECONDS = 0.25
 _KEPT_SECONDS = 5.0
+_START_SECONDS = 20.0
 _SILENT_KEYS = {*get_args(Modifier), "altgr", "capslock"}
 
 T = TypeVar("T")
@@ -62,7 +63,8 @@ class ContextReader:
         self._ended_at = float("-inf")
         self._wake_poller = threading.Event()
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        self._fields.ask(self._read_field)
+        # UI Automation takes seconds to load the first time, and keys typed before it has would be withheld.
+        wait([self._fields.ask(self._read_field)], _START_SECONDS)
         self._threads = [threading.Thread(target=job, name="context", daemon=True) for job in (self._work, self._poll)]
         for thread in self._threads:
             thread.start()
@@ -91,7 +93,7 @@ class ContextReader:
             self._wake_poller.set()
         self._jobs.put(partial(self._pass_event, take, event, deadline))
         if isinstance(event, Button) and event.pressed:
-            answer = self._elements.ask(partial(_element_under, event, clock() + ELEMENT_SECONDS))
+            answer = self._elements.ask(partial(_element_under, event))
             self._jobs.put(partial(self._pass_element, take, answer, deadline))
 
     def end(self, t: float) -> threading.Event:
@@ -100,7 +102,7 @@ class ContextReader:
             take, self._take, self._ended_at = self._take, None, t
             if take is None:
                 raise RuntimeError("No take has begun.")
-            self._jobs.put(partial(self._finish, take, clock() + HOLD_SECONDS))
+            self._jobs.put(partial(self._finish, take, t, clock() + HOLD_SECONDS))
         return take.done
 
     def close(self) -> None:
@@ -135,13 +137,17 @@ class ContextReader:
             self._wake_poller.wait(pause)
 
     def _read_field(self, inspector: Inspector) -> None:
-        began, found = clock(), None
+        began = clock()
         try:
             found = inspector.focused_field()
-        finally:
-            with self._changed:
-                self._readings.append(Reading(began, clock(), found))
-                self._changed.notify_all()
+        except TimeoutError:
+            return  # No answer is not the answer that it is no password.
+        except Exception:
+            log.debug("The focused field cannot be read.", exc_info=True)
+            found = None
+        with self._changed:
+            self._readings.append(Reading(began, clock(), found))
+            self._changed.notify_all()
 
     def _saw_foreground(self, take: _Take, answer: Future[Foreground | None]) -> None:
         with self._changed:
@@ -197,16 +203,18 @@ class ContextReader:
         if commit:
             take.sink(commit)
 
-    def _finish(self, take: _Take, deadline: float) -> None:
+    def _finish(self, take: _Take, t: float, deadline: float) -> None:
         try:
             if take.run and take.run.before:
                 last = take.run.keys[-1].t
                 with self._changed:
-                    self._changed.wait_for(
-                        lambda: self._readings[-1].began >= last + SETTLE_SECONDS, deadline - clock()
+                    settled = self._changed.wait_for(
+                        lambda: [reading for reading in self._readings if reading.began >= last + SETTLE_SECONDS],
+                        deadline - clock(),
                     )
-                    next_input = min((t for t in self._inputs if t > last), default=float("inf"))
-                self._end_run(take, next_input)
+                    # Beyond the take's end, only the one reading that it could not do without.
+                    until = min([max(t, settled[0].ended) if settled else t, *(i for i in self._inputs if i > last)])
+                self._end_run(take, until)
         finally:
             with self._changed:
                 self._unfinished -= 1
@@ -234,6 +242,7 @@ def _answer_by(deadline: float, answer: Future[T | None]) -> T | None:
     return answer.result() if wait([answer], max(deadline - clock(), 0)).done else None
 
 
-def _element_under(press: Button, latest: float, inspector: Inspector) -> Element | None:
-    """Asked late, the answer would be whatever the click has put there since."""
-    return inspector.element_at(press.t, press.x, press.y) if clock() <= latest else None
+def _element_under(press: Button, inspector: Inspector) -> Element | None:
+    """A late answer would be whatever the click has put there since."""
+    element = inspector.element_at(press.t, press.x, press.y) if clock() - press.t <= ELEMENT_SECONDS / 2 else None
+    return element if clock() - press.t <= ELEMENT_SECONDS else None
