@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recorder.cli.shell import JsonOption, WorkspaceOption, print_json, say, warn
+from recorder.cli.shell import JsonOption, WorkspaceOption, open_workspace, print_json, progress_bar, say, warn
 
 if TYPE_CHECKING:
+    from recorder.media.images import Pixels
     from recorder.plan.model import Plan
     from recorder.plan.outline import Problem
 
@@ -25,7 +26,7 @@ def check(file: PlanFile, as_json: JsonOption = False, workspace: WorkspaceOptio
     reading = read_plan_file(file)
     refuse_errors(reading.errors, file)
     plan = reading.outline.plan(file.stem)
-    _warn_of(reading.problems, file)
+    _warn_of([*reading.problems, *_namesakes(file, plan.task_id)], file)
     if as_json:
         print_json(flat_list(plan))
     else:
@@ -59,8 +60,81 @@ def freeze(
     if not (reviewer := reviewer or load_settings().reviewer):
         raise RecorderError("Freezing records who checked the plan.", fix="Add --reviewer ID.")
     plan = freeze_file(file, reviewer)
-    _warn_of(read_plan_file(file).problems, file)
+    _warn_of([*read_plan_file(file).problems, *_namesakes(file, plan.task_id)], file)
     say(_summary(plan))
+
+
+@app.command()
+def draft(
+    query: Annotated[str, typer.Option(metavar="TEXT", help="What the user asks for.")],
+    out: Annotated[Path | None, typer.Argument(metavar="[OUT]", help="Default: a new file in the workspace.")] = None,
+    software: Annotated[str, typer.Option(metavar="NAME", help="The application.")] = "",
+    screenshot: Annotated[Path | None, typer.Option(metavar="FILE", help="The screen at the start.")] = None,
+    grab: Annotated[float | None, typer.Option(metavar="SECONDS", min=0, max=60, help="Take it after a wait.")] = None,
+    transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="A tutorial's .txt, .srt or .vtt.")] = None,
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="A tutorial; some frames are sent.")] = None,
+    base_url: Annotated[str, typer.Option(metavar="URL", help="Default: the model.base_url setting.")] = "",
+    model: Annotated[str, typer.Option(metavar="NAME", help="Default: the model.name setting.")] = "",
+    print_prompt: Annotated[bool, typer.Option("--print-prompt", help="Only print the prompt, for any chat.")] = False,
+    reply: Annotated[Path | None, typer.Option(metavar="FILE", help="Use this saved reply; ask no server.")] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Have a model draft a plan, for you to correct and freeze."""
+    from recorder.base.chat import ChatClient
+    from recorder.base.errors import RecorderError
+    from recorder.base.settings import load_settings
+    from recorder.base.text import read_text
+    from recorder.media.images import read_image
+    from recorder.plan import drafting, tutorial
+    from recorder.plan.files import new_plan_path, read_plan_file, save_outline
+    from recorder.plan.outline import SIZE_LIMIT
+    from recorder.plan.reading import format_of
+
+    if out and format_of(out) and out.exists():
+        raise RecorderError("This file exists, and a draft never replaces one.", where=out, fix="Name a new file.")
+    request = drafting.DraftRequest(
+        query=query,
+        software=software,
+        screenshot=read_image(screenshot) if screenshot else None if grab is None else _grab_screen(grab),
+        transcript=tutorial.read_transcript(transcript) if transcript else "",
+        frames=tutorial.sample_frames(video) if video else (),
+    )
+    if print_prompt:
+        say(drafting.build_prompt(request))
+        return
+    if reply:
+        outline = drafting.outline_from_reply(read_text(reply, SIZE_LIMIT), request)
+    else:
+        settings = load_settings().model.overridden(base_url=base_url or None, name=model or None)
+        with ChatClient(settings) as client, progress_bar("Drafting") as progress:
+            outline = drafting.draft_plan(request, client, progress)
+    out = out or new_plan_path(open_workspace(workspace).plans, query)
+    save_outline(outline, out)
+    _warn_of(read_plan_file(out).problems, out)
+    say(f"Wrote the draft {out}. Correct it, then freeze it.")
+
+
+def _grab_screen(delay: float) -> "Pixels":
+    import time
+    from contextlib import closing
+
+    from recorder.capture.backend import open_desktop
+
+    desktop = open_desktop()
+    desktop.check()
+    time.sleep(delay)
+    with closing(desktop.screen()) as screen:
+        return screen.grab(desktop.monitors()[0].box)
+
+
+def _namesakes(file: Path, task_id: str) -> "list[Problem]":
+    """Other plans with this task id, if the file lies in a workspace."""
+    from recorder.plan.files import plan_files, shared_task_id, task_id_of
+
+    file = file.resolve()
+    folders = [folder for folder in file.parents if folder.name == "plans" and folder.with_name("recordings").is_dir()]
+    others = [path for folder in folders[:1] for path in plan_files(folder) if path != file]
+    return [shared_task_id(path) for path in others if task_id_of(path) == task_id]
 
 
 def _warn_of(problems: "Iterable[Problem]", file: Path) -> None:

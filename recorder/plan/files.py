@@ -1,12 +1,14 @@
 """Plan files: loading, saving, converting and freezing."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from recorder.base.errors import RecorderError
-from recorder.base.files import write_atomic
+from recorder.base.files import safe_name, write_atomic
 from recorder.base.records import now
 from recorder.base.text import read_text
 from recorder.plan.model import Freeze, PlacedStep, Plan
@@ -23,6 +25,28 @@ def plan_files(folder: Path) -> list[Path]:
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.lower().startswith((".", "~$", "readme."))]
     return sorted((path for path in found if path.suffix.lower() in FORMATS), key=lambda path: str(path).casefold())
+
+
+def new_plan_path(folder: Path, title: str, suffix: str = ".yaml") -> Path:
+    """A stem that no plan there has, since the stem stands for a missing task id."""
+    stem = safe_name("-".join(re.findall(r"\w+", title.lower()))[:36].strip("-") or "plan")
+    taken = {path.stem.casefold() for path in plan_files(folder)}
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return folder / (next(name for name in names if name not in taken) + suffix)
+
+
+def task_id_of(path: Path) -> str | None:
+    """None for a file that holds no plan."""
+    try:
+        outline = read_plan_file(path).outline
+    except RecorderError:
+        return None
+    return outline.fields.get("task_id", path.stem) if outline.items else None
+
+
+def shared_task_id(other: Path) -> Problem:
+    what = f"{other.name} has the same task id, so the two plans share their attempts."
+    return Problem(0, what, "Give one of them another task id.", "warning")
 
 
 def read_plan_file(path: Path) -> Reading:

@@ -8,6 +8,7 @@ from recorder.plan.model import PlacedStep, Plan
 from recorder.store.attempt import REPAIRING
 from recorder.store.catalogue import Catalogue
 from recorder.store.notes import AttemptNote, TaskNote
+from recorder.store.standing import is_unusable
 from recorder.store.stored import StoredAttempt
 
 StepStatus = Literal["todo", "recorded", "stale", "skipped", "redo"]
@@ -46,13 +47,9 @@ def step_progress(plan: Plan, catalogue: Catalogue, task_notes: Iterable[TaskNot
 def _status(step: PlacedStep, reference: StoredAttempt | None, *, skipped: bool) -> StepStatus:
     if reference is None:
         return "skipped" if skipped else "todo"
-    if _needs_redoing(reference):
+    if is_unusable(reference):
         return "redo"
     return "recorded" if reference.instructions == step.instructions else "stale"
-
-
-def _needs_redoing(reference: StoredAttempt) -> bool:
-    return bool(reference.reviews) and reference.reviews[-1].label == "unusable"
 
 
 def _in_use(attempt: StoredAttempt) -> bool:

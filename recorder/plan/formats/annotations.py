@@ -45,6 +45,7 @@ class CommentReader:
         self._parsed = parsed
         self._waiting: list[str] = []
         self._open_field = ""
+        self._in_first_paragraph = True
         self._lines: dict[str, list[str]] = {}
 
     def read(self, comment: str, line: int) -> None:
@@ -65,8 +66,8 @@ class CommentReader:
             self._waiting.append(comment)
 
     def end_paragraph(self) -> None:
-        """Comments that stand apart before the first item are about the whole plan."""
-        self._open_field = ""
+        """Comments that open the file, or stand apart before the first item, are about the whole plan."""
+        self._open_field, self._in_first_paragraph = "", False
         if not self._parsed.items and self._waiting:
             earlier = self._parsed.comments.get(TOP, Comments()).above
             self._parsed.comments[TOP] = Comments((*earlier, *self._waiting))
@@ -74,6 +75,8 @@ class CommentReader:
 
     def take(self) -> Comments:
         """The comments for the item that comes next."""
+        if self._in_first_paragraph:
+            self.end_paragraph()
         self._store_fields()
         comments = Comments(tuple(self._waiting))
         self._waiting.clear()

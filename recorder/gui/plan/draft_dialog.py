@@ -1,0 +1,238 @@
+"""Drafting a plan: with a model server, or by copying the prompt into any chat and pasting its reply."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QProgressBar,
+    QPushButton,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from recorder.base.chat import ChatClient
+from recorder.base.errors import RecorderError, explain
+from recorder.base.progress import Progress
+from recorder.base.settings import Settings, save_settings
+from recorder.gui.jobs import Job, run_job
+from recorder.gui.plan.screenshot import ScreenshotPicker
+from recorder.gui.theme import Tone, icon
+from recorder.gui.widgets import Text, to_qimage
+from recorder.media.images import Pixels
+from recorder.plan.drafting import DraftRequest, build_prompt, draft_plan, outline_from_reply
+from recorder.plan.outline import Outline
+from recorder.plan.tutorial import FRAMES, contact_sheet, read_transcript, sample_frames
+
+T = TypeVar("T")
+SERVER, BY_HAND = range(2)
+
+
+class DraftDialog(QDialog):
+    def __init__(self, parent: QWidget, settings: Settings, keep: Callable[[Outline], bool]) -> None:
+        """``keep`` saves the draft; the dialog stays open, with all that was typed, until it has."""
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Draft a plan"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._settings, self._keep = settings, keep
+        self._job: Job | None = None
+        self.ways = QTabWidget()
+        self.ways.addTab(self._server_tab(), self.tr("Ask a server"))
+        self.ways.addTab(self._by_hand_tab(), self.tr("Copy and paste"))
+        self.ways.setCurrentIndex(SERVER if settings.model.base_url else BY_HAND)
+        self.message = Text(wrap=True)
+        self._busy = QProgressBar(maximum=0, textVisible=False)
+        self._busy.hide()
+        self.go = self._button(self.tr("Draft"), self._draft)
+        self.go.setProperty("primary", True)
+        self.cancel = self._button(self.tr("Cancel"), self.reject)
+        layout = QVBoxLayout(self)
+        layout.addLayout(self._task_form())
+        layout.addWidget(self.ways, 1)
+        layout.addWidget(self.message)
+        layout.addLayout(_row(self._busy, None, self.cancel, self.go))
+        self._enable_copying()
+        self.query.setFocus()
+        self.resize(660, 590)
+
+    def _task_form(self) -> QFormLayout:
+        form = QFormLayout()
+        self.query = _line(form, self.tr("Query"), "", self.tr("What the user asks for"))
+        self.software = _line(form, self.tr("Software"), "", self.tr("With its version and language, if they matter"))
+        self.screenshot = ScreenshotPicker()
+        self.screenshot.changed.connect(self._enable_copying)
+        self.screenshot.failed.connect(self._fail)
+        form.addRow(self.tr("Screenshot"), self.screenshot)
+        hint = self.tr("Optional: a tutorial's .txt, .srt or .vtt")
+        self.transcript = self._file(form, self.tr("Transcript"), hint, "*.txt *.srt *.vtt")
+        hint = self.tr("Optional: {0} frames of it are used").format(FRAMES)
+        self.video = self._file(form, self.tr("Tutorial video"), hint, "*.mp4 *.mov *.mkv *.webm *.avi")
+        self.video.textChanged.connect(self._enable_copying)
+        return form
+
+    def _file(self, form: QFormLayout, label: str, hint: str, patterns: str) -> QLineEdit:
+        field = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
+        field.setAccessibleName(label)
+
+        def browse() -> None:
+            field.setText(QFileDialog.getOpenFileName(self, label, "", f"{label} ({patterns})")[0] or field.text())
+
+        form.addRow(label, _row(field, self._button(self.tr("Choose…"), browse)))
+        return field
+
+    def _server_tab(self) -> QWidget:
+        tab, model = QWidget(), self._settings.model
+        form = QFormLayout(tab)
+        self.base_url = _line(form, self.tr("Base URL"), model.base_url, "http://localhost:11434/v1")
+        self.model = _line(form, self.tr("Model"), model.name, self.tr("One that accepts images"))
+        self.key_variable = _line(form, self.tr("Key variable"), model.key_variable, self.tr("None"))
+        note = self.tr(
+            "Any OpenAI-compatible server. It is sent all of the above when you press Draft. "
+            "A key, if it needs one, is read from that environment variable and never stored."
+        )
+        form.addRow(Text(note, tone="muted", wrap=True))
+        return tab
+
+    def _by_hand_tab(self) -> QWidget:
+        tab = QWidget()
+        self.copy_prompt = self._button(self.tr("Copy prompt"), self._copy_prompt, "content-copy")
+        self.copy_screenshot = self._button(self.tr("Copy screenshot"), self._copy_screenshot, "image-outline")
+        self.copy_frames = self._button(self.tr("Copy frames"), self._copy_frames, "filmstrip")
+        self.reply = QPlainTextEdit(tabChangesFocus=True)
+        self.reply.setPlaceholderText(self.tr("Paste those into any chat, then paste its whole reply here."))
+        self.reply.setAccessibleName(self.tr("The model's reply"))
+        layout = QVBoxLayout(tab)
+        layout.addLayout(_row(self.copy_prompt, self.copy_screenshot, self.copy_frames, None))
+        layout.addWidget(self.reply)
+        return tab
+
+    def _button(self, text: str, run: Callable[[], object], icon_name: str = "") -> QPushButton:
+        button = QPushButton(text, autoDefault=False)
+        if icon_name:
+            button.setIcon(icon(icon_name))
+        button.clicked.connect(lambda: run())  # noqa: PLW0108  (drops Qt's "checked" argument)
+        return button
+
+    def _enable_copying(self) -> None:
+        self.copy_screenshot.setEnabled(self.screenshot.pixels is not None)
+        self.copy_frames.setEnabled(bool(self.video.text().strip()))
+
+    def _request(self) -> Callable[[Progress], DraftRequest]:
+        """The form is read now, and its files on the working thread."""
+        query, software, screenshot = self.query.text(), self.software.text(), self.screenshot.pixels
+        transcript, video = _path(self.transcript), _path(self.video)
+        return lambda progress: DraftRequest(
+            query,
+            software,
+            screenshot,
+            read_transcript(transcript) if transcript else "",
+            sample_frames(video, progress) if video else (),
+        )
+
+    def _copy_prompt(self) -> None:
+        def copy(prompt: str) -> None:
+            QApplication.clipboard().setText(prompt)
+            self._say(self.tr("The prompt is on the clipboard."), "good")
+
+        request = self._request()
+        self._run(lambda progress: build_prompt(request(progress)), copy)
+
+    def _copy_screenshot(self) -> None:
+        if self.screenshot.pixels is not None:
+            self._copy_picture(self.screenshot.pixels)
+
+    def _copy_frames(self) -> None:
+        if video := _path(self.video):
+            self._run(lambda progress: contact_sheet(sample_frames(video, progress)), self._copy_picture)
+
+    def _copy_picture(self, pixels: Pixels) -> None:
+        QApplication.clipboard().setImage(to_qimage(pixels))
+        self._say(self.tr("The picture is on the clipboard."), "good")
+
+    def _draft(self) -> None:
+        if self.ways.currentIndex() == BY_HAND:
+            reply, query, software = self.reply.toPlainText(), self.query.text(), self.software.text()
+            self._run(lambda _: outline_from_reply(reply, DraftRequest(query, software)), self._drafted)
+            return
+        fields = {"base_url": self.base_url, "name": self.model, "key_variable": self.key_variable}
+        try:
+            model = self._settings.model.overridden(**{name: field.text().strip() for name, field in fields.items()})
+            self._settings.model = model
+            save_settings(self._settings)
+        except (OSError, RecorderError) as error:
+            self._fail(error)
+            return
+        request = self._request()
+
+        def ask(progress: Progress) -> Outline:
+            with ChatClient(model) as client:
+                return draft_plan(request(progress), client, progress)
+
+        self._run(ask, self._drafted)
+        self._say(self.tr("Asking {0}…").format(model.name), "muted")
+
+    def _drafted(self, outline: Outline) -> None:
+        if self._keep(outline):
+            self.accept()
+
+    def _run(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        self._say("", "muted")
+        self._set_job(run_job(self, work, done, self._fail))
+
+    def _set_job(self, job: Job | None) -> None:
+        self._job = job
+        if job:
+            job.ended.connect(lambda: self._set_job(None) if self._job is job else None)
+        self._busy.setVisible(job is not None)
+        self.go.setEnabled(job is None)
+        self.ways.setEnabled(job is None)
+        self.cancel.setText(self.tr("Stop") if job else self.tr("Cancel"))
+
+    def reject(self) -> None:
+        """While it is working, this only stops the work."""
+        if self._job:
+            self._job.cancel()
+            self._set_job(None)
+            self._say(self.tr("Stopped."), "muted")
+        else:
+            super().reject()
+
+    def _fail(self, error: Exception) -> None:
+        self._say(str(explain(error)), "bad")
+
+    def _say(self, text: str, tone: Tone) -> None:
+        self.message.setText(text[:600])
+        self.message.set_tone(tone)
+
+
+def _line(form: QFormLayout, label: str, text: str, hint: str) -> QLineEdit:
+    field = QLineEdit(text)
+    field.setPlaceholderText(hint)
+    field.setAccessibleName(label)
+    form.addRow(label, field)
+    return field
+
+
+def _row(*widgets: QWidget | None) -> QHBoxLayout:
+    """None is room to stretch."""
+    row = QHBoxLayout()
+    for widget in widgets:
+        if widget is None:
+            row.addStretch()
+        else:
+            row.addWidget(widget)
+    return row
+
+
+def _path(field: QLineEdit) -> Path | None:
+    name = field.text().strip().strip('"')  # Explorer's "Copy as path" adds quotes.
+    return Path(name) if name else None

@@ -1,0 +1,265 @@
+"""One plan as a tree and as text, kept in step."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolBar, QVBoxLayout, QWidget
+
+from recorder.gui.commands import Command, Commands, keys_of
+from recorder.gui.plan.details import Details
+from recorder.gui.plan.looks import state_of
+from recorder.gui.plan.open_plan import OpenPlan
+from recorder.gui.plan.problem_list import ProblemList
+from recorder.gui.plan.text_view import PlanText
+from recorder.gui.plan.tree import PlanTree
+from recorder.gui.plan.tree_actions import TreeActions
+from recorder.gui.widgets import ElidedText, Text, tooltip
+from recorder.plan.editing import annotate
+from recorder.plan.outline import FIELDS, Problem, clean_field
+from recorder.store.progress import StepProgress, attempts_without_step
+
+_TOOLBAR = (
+    ("undo", "redo"),
+    ("add", "add_above", "add_subtask", "add_milestone"),
+    ("rename", "duplicate", "delete"),
+    ("move_up", "move_down", "outdent", "indent"),
+    ("split", "merge"),
+    ("tidy",),
+)
+_ALSO_WHILE_TYPING = ("split",)
+
+
+class PlanEditor(QWidget):
+    """Made in two stages, because the page's one table of commands needs ``table`` and ``build`` needs that table."""
+
+    opened: OpenPlan
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tree, self.text = PlanTree(), PlanText()
+        self.tree_actions = TreeActions(self.tree, lambda: self.opened)
+        self.title, self.state = ElidedText(scale=1.25, bold=True), Text()
+        self.trouble = Text(tone="bad", wrap=True)
+        self.workspace_problems: Callable[[], list[Problem]] = list
+        self._showing = False
+        self._typing = ""
+        """The text, or the field of the details, whose typing is being taken in."""
+
+    def table(self) -> list[Command]:
+        return [
+            Command("undo", self.tr("Undo"), partial(self._travel, back=True), ("Ctrl+Z",), "undo"),
+            Command("redo", self.tr("Redo"), partial(self._travel, back=False), ("Ctrl+Y", "Ctrl+Shift+Z"), "redo"),
+            *self.tree_actions.table(),
+            Command("tidy", self.tr("Renumber and tidy"), self._tidy, ("Ctrl+Shift+T",), "format-list-numbered"),
+            Command("next_problem", self.tr("Next problem"), self._next_problem, ("F4",)),
+            Command("switch_view", self.tr("Switch between tree and text"), self._switch_view, ("F6",)),
+        ]
+
+    def build(self, commands: Commands) -> None:
+        self._commands = commands
+        self._tree_commands = [commands[command.id] for command in self.tree_actions.table()]
+        for action in self._tree_commands:
+            self.tree.addAction(action)
+            if action.objectName() not in _ALSO_WHILE_TYPING:  # Return and Delete mean something else in the text.
+                action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.details = Details(commands)
+        self.problems = ProblemList({name: keys_of(commands[name]) for name in ("split", "tidy")})
+        self._lay_out(commands)
+        self.tree.currentItemChanged.connect(self._tree_moved)
+        self.text.line_entered.connect(self._select_line)
+        self.text.typed.connect(self._text_typed)
+        self.details.typed.connect(self._field_typed)
+        self.problems.line_chosen.connect(self._go_to)
+        # One change waits at a time, so it is made before the user can start another elsewhere.
+        for widget in (self.text, *self.details.fields.values()):
+            widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut and hasattr(self, "opened"):
+            self.opened.flush()
+        return False
+
+    def _lay_out(self, commands: Commands) -> None:
+        heading = QHBoxLayout()
+        heading.addWidget(self.title, 1)
+        for widget in (self.state, commands.button("freeze"), commands.button("record", primary=True)):
+            heading.addWidget(widget)
+        toolbar = QToolBar()
+        toolbar.setIconSize(toolbar.iconSize() * 0.85)
+        for group in _TOOLBAR:
+            if toolbar.actions():
+                toolbar.addSeparator()
+            toolbar.addActions([commands[name] for name in group])
+        left = _splitter(Qt.Orientation.Vertical, {self.tree: 370, self.details: 160})
+        right = _splitter(Qt.Orientation.Vertical, {self.text: 370, self.problems: 160})
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        layout.addLayout(heading)
+        layout.addWidget(self.trouble)
+        layout.addWidget(toolbar)
+        layout.addWidget(_splitter(Qt.Orientation.Horizontal, {left: 580, right: 480}), 1)
+
+    def show_plan(self, opened: OpenPlan) -> None:
+        self.opened = opened
+        opened.changed.connect(self._show)
+        opened.replacing.connect(self.tree_actions.abandon_rename)
+        opened.troubled.connect(self._show_trouble)
+        self._show_trouble("")
+        opened.announce(range(1))
+        self.text.go_to(1)
+
+    def settle(self) -> None:
+        """Take in whatever is being typed."""
+        self.tree.end_rename()
+        self.opened.flush()
+
+    def current_progress(self) -> StepProgress | None:
+        index = self.tree.current()
+        return None if index is None else self.opened.progress.get(self.opened.document.outline.items[index].id)
+
+    def _show_trouble(self, message: str) -> None:
+        self.trouble.setText(message)
+        self.trouble.setVisible(bool(message))
+
+    def _show(self, selection: range | None) -> None:
+        opened, document = self.opened, self.opened.document
+        whole, problems = document.reading.whole, [*self.workspace_problems(), *document.reading.problems]
+        self._showing = True
+        if self._typing != "text":
+            self.text.show_text(document.text)
+        self.text.show_problems(problems)
+        self.problems.show_problems(problems)
+        statuses = {
+            step_id: "stale" if each.stale_attempts else each.status for step_id, each in opened.progress.items()
+        }
+        self.tree.show_items(document.outline.items, problems if whole else (), statuses)
+        self.tree.select(selection or range(0))
+        self._showing = False
+        self.tree.setEnabled(whole)
+        self.details.setEnabled(whole)
+        for action in (*self._tree_commands, self._commands["tidy"]):
+            action.setEnabled(whole)
+        self._commands["undo"].setEnabled(document.can_undo)
+        self._commands["redo"].setEnabled(document.can_redo)
+        self._show_heading()
+        self.details.show_task(document.outline, document.path.stem, self._typing, recorded=len(opened.catalogue) > 0)
+        self.details.show_attempts_without_step(attempts_without_step(opened.plan, opened.catalogue))
+        if self._typing == "text":
+            self._select_line(self.text.line())
+        self._show_current(follow=bool(selection))
+
+    def _show_heading(self) -> None:
+        plan, document = self.opened.plan, self.opened.document
+        self.title.setText(plan.query or plan.task_id)
+        self.title.setToolTip(tooltip(str(document.path)))
+        state, tone = state_of(plan) if document.reading.whole else (self.tr("Mend the text to go on"), "bad")
+        self.state.setText(state)
+        self.state.set_tone(tone)
+        stamp, signed = plan.frozen, self.tr("Frozen by {0} on {1}\nSHA-256 {2}")
+        self.state.setToolTip(tooltip(signed.format(stamp.by, stamp.at.date(), stamp.sha256)) if stamp else "")
+        self._commands["freeze"].setEnabled(tone != "good")
+
+    def _show_current(self, *, follow: bool) -> None:
+        index = self.tree.current()
+        item = None if index is None else self.opened.document.outline.items[index]
+        progress = self.current_progress()
+        self.details.show_item(item, progress, self._typing)
+        self._commands["confirm"].setEnabled(bool(progress and progress.stale_attempts))
+        if item and follow:
+            self.text.go_to(item.line)
+
+    def _tree_moved(self) -> None:
+        if not self._showing:
+            self.opened.flush()
+            self._show_current(follow=True)
+
+    def _select_line(self, line: int) -> None:
+        document = self.opened.document
+        if document.reading.whole:
+            index = max(bisect_right(document.outline.items, line, key=lambda item: item.line) - 1, 0)
+            if index != self.tree.current():
+                self._showing = True
+                self.tree.select(range(index, index + 1))
+                self._showing = False
+                self._show_current(follow=False)
+
+    def _go_to(self, line: int) -> None:
+        self.settle()
+        self._select_line(line)
+        self.text.go_to(line, end=True)
+        on_item = any(item.line == line for item in self.opened.document.outline.items)
+        (self.tree if on_item and self.tree.isEnabled() else self.text).setFocus()
+
+    def _text_typed(self) -> None:
+        document, line = self.opened.document, self.text.line()
+
+        def take_in() -> None:
+            document.type_text(self.text.text(), ("text", line))
+            self.opened.announce()
+
+        self._later("text", take_in)
+
+    def _field_typed(self, name: str, text: str) -> None:
+        index = self.tree.current()
+
+        def take_in() -> None:
+            outline = self.opened.document.outline
+            if name in FIELDS:
+                fields = {**outline.fields, name: clean_field(name, text)}
+                outline = replace(outline, fields={key: value for key, value in fields.items() if value})
+            elif index is not None:
+                outline = replace(outline, items=annotate(outline.items, index, name, text))
+            self.opened.apply(outline, (name, index))
+
+        self._later(name, take_in)
+
+    def _later(self, source: str, take_in: Callable[[], None]) -> None:
+        def run() -> None:
+            self._typing = source
+            try:
+                take_in()
+            finally:
+                self._typing = ""
+
+        self.opened.later(run)
+
+    def _travel(self, *, back: bool) -> None:
+        self.settle()
+        document = self.opened.document
+        before, text = document.outline.items, document.text
+        (document.undo if back else document.redo)()
+        line = self.text.show_text(document.text) if document.text != text else None
+        after = document.outline.items
+        differing = (n for n, (old, new) in enumerate(zip(before, after, strict=False)) if old[:5] != new[:5])
+        index = min(next(differing, len(before)), len(after) - 1)
+        self.opened.announce(range(index, index + 1) if index >= 0 and before != after else None)
+        if line and self.text.hasFocus():
+            self.text.go_to(line, end=True)
+
+    def _tidy(self) -> None:
+        self.settle()
+        self.opened.apply(self.opened.document.outline)
+
+    def _next_problem(self) -> None:
+        self.settle()
+        if lines := [problem.line for problem in self.opened.document.reading.problems]:
+            self._go_to(next((line for line in lines if line > self.text.line()), lines[0]))
+
+    def _switch_view(self) -> None:
+        self.settle()
+        (self.tree if self.text.hasFocus() else self.text).setFocus()
+
+
+def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    splitter.setStretchFactor(0, 1)
+    splitter.setStretchFactor(1, int(orientation == Qt.Orientation.Horizontal))
+    return splitter

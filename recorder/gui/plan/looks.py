@@ -1,0 +1,59 @@
+"""The icons and words that the Plan page's parts share."""
+
+from functools import cache
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtGui import QFontDatabase, QIcon
+from PySide6.QtWidgets import QApplication, QWidget
+
+from recorder.gui.theme import Tone, icon, is_dark
+from recorder.plan.model import Plan
+from recorder.plan.outline import Problem
+
+STATUS_ICONS: dict[str, tuple[str, Tone]] = {
+    "recorded": ("check-circle", "good"),
+    "stale": ("history", "warning"),
+    "skipped": ("debug-step-over", "muted"),
+    "redo": ("replay", "bad"),
+}
+
+
+def status_words() -> dict[str, str]:
+    return {
+        "recorded": QCoreApplication.translate("PlanPage", "Recorded"),
+        "stale": QCoreApplication.translate("PlanPage", "Stale"),
+        "skipped": QCoreApplication.translate("PlanPage", "Skipped"),
+        "redo": QCoreApplication.translate("PlanPage", "Redo"),
+    }
+
+
+def state_of(plan: Plan) -> tuple[str, Tone]:
+    if plan.frozen is None:
+        return QCoreApplication.translate("PlanPage", "Draft"), "muted"
+    if plan.is_frozen:
+        return QCoreApplication.translate("PlanPage", "Frozen, revision {0}").format(plan.frozen.revision), "good"
+    return QCoreApplication.translate("PlanPage", "Edited since revision {0}").format(plan.frozen.revision), "warning"
+
+
+def shared_icon(name: str, tone: Tone) -> QIcon:
+    return _icon(name, tone, is_dark())
+
+
+@cache
+def _icon(name: str, tone: Tone, dark: bool) -> QIcon:
+    return icon(name, tone)
+
+
+def problem_icon(blocks: bool) -> QIcon:
+    return shared_icon("close-circle", "bad") if blocks else shared_icon("alert", "warning")
+
+
+def problem_text(problem: Problem) -> str:
+    return f"{problem.what} {problem.fix}".strip()
+
+
+def use_fixed_font(widget: QWidget) -> None:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setFamilies(["Cascadia Mono", "Consolas", "Menlo", "DejaVu Sans Mono", font.family()])
+    font.setPointSizeF(QApplication.font().pointSizeF())
+    widget.setFont(font)

@@ -1,0 +1,274 @@
+"""The Plan page: the workspace's plans, and the editor for one of them."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QMessageBox, QStackedWidget, QVBoxLayout, QWidget
+
+from recorder.base.errors import RecorderError
+from recorder.base.text import read_text
+from recorder.gui.commands import Command, Commands
+from recorder.gui.identity import ask_reviewer
+from recorder.gui.jobs import Job, run_job
+from recorder.gui.page import Context, Page
+from recorder.gui.plan.editor import PlanEditor
+from recorder.gui.plan.library import PlanList, Summary, summarise
+from recorder.gui.plan.open_plan import OpenPlan
+from recorder.gui.widgets import EmptyState, message_box, show_error
+from recorder.plan.files import new_plan_path, refuse_errors, save_outline, shared_task_id, write_plan_text
+from recorder.plan.outline import MILESTONE, SIZE_LIMIT, Outline, Problem, clean_line
+from recorder.plan.reading import FORMATS, format_of
+from recorder.store.catalogue import Catalogue
+from recorder.store.notes import TaskNote
+from recorder.store.progress import confirm_step
+
+_LAST_PLAN = "plan/last"
+_ALWAYS = ("new", "draft", "import")
+
+
+class PlanPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.opened: OpenPlan | None = None
+        self._jobs: dict[str, Job] = {}
+        self._loaded_for = ""
+        self._filed_under = ""
+        """The task id that the open plan's attempts were last found under."""
+        self.plans, self.editor = PlanList(), PlanEditor()
+        self.commands = Commands(self, [*self._table(), *self.editor.table()])
+        self.editor.build(self.commands)
+        self.editor.workspace_problems = self._workspace_problems
+        self.editor.details.attempt_chosen.connect(context.review_requested)
+        self.plans.chosen.connect(self.show_plan)
+        self._lay_out()
+        self._enable_commands(False)
+
+    def _table(self) -> list[Command]:
+        return [
+            Command("new", self.tr("New plan…"), self._ask_new, ("Ctrl+N",), "file-plus-outline"),
+            Command("draft", self.tr("Draft with a model…"), self._draft, ("Ctrl+Shift+N",), "creation"),
+            Command("import", self.tr("Add a plan file…"), self._ask_import, ("Ctrl+I",), "file-import-outline"),
+            Command("save", self.tr("Save now"), self._save, ("Ctrl+S",)),
+            Command("freeze", self.tr("Freeze"), self.freeze, ("Ctrl+L",), "lock-outline"),
+            Command("record", self.tr("Record"), self._record, ("Ctrl+R",), "record-circle-outline"),
+            Command("confirm", self.tr("Confirm"), self._confirm, ("Ctrl+Shift+C",), "check"),
+        ]
+
+    def _lay_out(self) -> None:
+        side = QWidget()
+        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 36)
+        column, buttons = QVBoxLayout(side), QHBoxLayout()
+        column.setContentsMargins(0, 0, 0, 0)
+        buttons.addWidget(self.commands.button("draft"), 1)
+        buttons.addWidget(self.commands.button("new", icon_only=True))
+        buttons.addWidget(self.commands.button("import", icon_only=True))
+        column.addLayout(buttons)
+        column.addWidget(self.plans)
+        advice = self.tr("A plan lists a task's milestones, subtasks and steps. Draft one, correct it, then freeze it.")
+        starts = [self.commands.button(name, primary=name == "draft") for name in ("draft", "new", "import")]
+        self._stack = QStackedWidget()
+        self._stack.addWidget(EmptyState("file-tree", self.tr("No plan is open"), advice, *starts))
+        self._stack.addWidget(self.editor)
+        layout = QHBoxLayout(self)
+        layout.setSpacing(10)
+        layout.addWidget(side)
+        layout.addWidget(self._stack, 1)
+
+    def _enable_commands(self, enabled: bool) -> None:
+        for action in self.commands.actions():
+            action.setEnabled(enabled or action.objectName() in _ALWAYS)
+
+    def enter(self) -> None:
+        if self.opened:
+            self.opened.sync()
+            self._load_attempts()
+        self._list_plans()
+
+    def leave(self) -> None:
+        if self.opened:
+            self.editor.settle()
+            self.opened.pause()
+
+    def shut_down(self) -> None:
+        self.leave()
+        for job in self._jobs.values():
+            job.cancel()
+
+    def show_plan(self, path: Path) -> None:
+        path = path.absolute()
+        if self.opened and self.opened.document.path == path:
+            return
+        try:
+            opened = OpenPlan(path, self)
+        except RecorderError as error:
+            show_error(self, error)
+            self._show_list(self.plans.summaries)
+            return
+        self.leave()
+        if self.opened:
+            self.opened.blockSignals(True)
+            self.opened.deleteLater()
+        self.opened, self._filed_under = opened, ""
+        opened.notified.connect(self.context.notified)
+        opened.saved.connect(self._saved)
+        self._enable_commands(True)
+        self._stack.setCurrentWidget(self.editor)
+        self.editor.show_plan(opened)
+        self.context.memory.setValue(_LAST_PLAN, str(path))
+        if opened.document.recovered:
+            self.context.notified.emit(self.tr("Edits that could not be saved last time are back."))
+        opened.sync()
+        self._show_list(self.plans.summaries)
+        self._load_attempts()
+
+    def _start(self, name: str, job: Job) -> None:
+        if name in self._jobs:
+            self._jobs[name].cancel()
+        self._jobs[name] = job
+
+    def _list_plans(self) -> None:
+        workspace = self.context.workspace
+        self._start("plans", run_job(self, lambda progress: summarise(workspace, progress), self._plans_listed))
+
+    def _plans_listed(self, summaries: list[Summary]) -> None:
+        self._show_list(summaries)
+        if self.opened:
+            self.opened.flush()
+            self.opened.announce()
+        elif readable := [each.path for each in summaries if each.plan.milestones]:
+            last = Path(str(self.context.memory.value(_LAST_PLAN, "")))
+            self.show_plan(last if last in readable else readable[0])
+
+    def _show_list(self, summaries: list[Summary]) -> None:
+        """The open plan is summed up from memory, which is ahead of the disk."""
+        path = None
+        if opened := self.opened:
+            path = opened.document.path
+            listed = {each.path: each for each in summaries}
+            own = Summary.of(path, opened.plan, bool(opened.document.reading.errors), opened.progress.values())
+            summaries = list((listed | {path: own}).values())
+        self.plans.show_plans(summaries, path)
+
+    def _load_attempts(self) -> None:
+        if opened := self.opened:
+            workspace, task_id = self.context.workspace, opened.document.task_id
+
+            def show(found: tuple[Catalogue, list[TaskNote]]) -> None:
+                opened.flush()
+                opened.catalogue, opened.task_notes = found
+                self._filed_under = task_id if len(opened.catalogue) else self._filed_under
+                opened.announce()
+                self._show_list(self.plans.summaries)
+
+            self._loaded_for = task_id
+            self._start(
+                "attempts", run_job(self, lambda _: (workspace.catalogue(task_id), workspace.task_notes(task_id)), show)
+            )
+
+    def _saved(self) -> None:
+        self._show_list(self.plans.summaries)
+        if self.opened and self.opened.document.task_id != self._loaded_for:
+            self._load_attempts()
+
+    def _workspace_problems(self) -> list[Problem]:
+        if self.opened is None:
+            return []
+        path, task_id = self.opened.document.path, self.opened.document.task_id
+        others = (each for each in self.plans.summaries if each.path != path and each.plan.milestones)
+        problems = [shared_task_id(each.path) for each in others if each.plan.task_id == task_id]
+        if self._filed_under not in ("", task_id):
+            what = self.tr("This plan's attempts are filed under the task id {0}.").format(self._filed_under)
+            problems.append(Problem(0, what, self.tr("Change it back to keep them."), "warning"))
+        return problems
+
+    def _save(self) -> bool:
+        if self.opened is None:
+            return False
+        self.editor.settle()
+        return self.opened.sync()
+
+    def freeze(self) -> bool:
+        if not self._save() or self.opened is None:
+            return False
+        document = self.opened.document
+        try:
+            refuse_errors(document.reading.errors, document.path.name)
+            if (reviewer := ask_reviewer(self, self.context.settings)) is None:
+                return False
+            document.freeze(reviewer)
+        except RecorderError as error:
+            show_error(self, error)
+            return False
+        self.opened.announce()
+        return self.opened.sync()
+
+    def _record(self) -> None:
+        if not self._save() or self.opened is None:
+            return
+        path, errors = self.opened.document.path, self.opened.document.reading.errors
+        if errors:
+            self.freeze()  # It says what is wrong.
+        elif self.opened.plan.is_frozen:
+            self.context.record_requested.emit(path)
+        else:
+            question = self.tr("Steps are recorded against a frozen plan. Have you checked this one?")
+            box = message_box(self, QMessageBox.Icon.Question, question)
+            agree = box.addButton(self.tr("Freeze and record"), QMessageBox.ButtonRole.AcceptRole)
+            agree.clicked.connect(lambda: self.context.record_requested.emit(path) if self.freeze() else None)
+            box.addButton(QMessageBox.StandardButton.Cancel)
+            box.setDefaultButton(agree)
+            box.open()
+
+    def _confirm(self) -> None:
+        if self.opened is None:
+            return
+        self.editor.settle()
+        progress = self.editor.current_progress()
+        if progress and (reviewer := ask_reviewer(self, self.context.settings)):
+            try:
+                for attempt in confirm_step(progress, reviewer):
+                    self.opened.catalogue.put(attempt)
+            except OSError as error:
+                show_error(self, error)
+            self.opened.announce()
+            self._show_list(self.plans.summaries)
+
+    def _ask_new(self) -> None:
+        query, accepted = QInputDialog.getText(self, self.tr("New plan"), self.tr("What does the user ask for?"))
+        if accepted and clean_line(query) and self.add_plan(Outline(fields={"query": clean_line(query)})):
+            self.editor.tree_actions.add(MILESTONE)
+
+    def add_plan(self, outline: Outline) -> bool:
+        path = new_plan_path(self.context.workspace.plans, outline.fields.get("query", ""))
+        try:
+            save_outline(outline, path)
+        except (OSError, RecorderError) as error:
+            show_error(self, error)
+            return False
+        self.show_plan(path)
+        self._list_plans()
+        return True
+
+    def _draft(self) -> None:
+        from recorder.gui.plan.draft_dialog import DraftDialog
+
+        DraftDialog(self, self.context.settings, self.add_plan).show()
+
+    def _ask_import(self) -> None:
+        kinds = self.tr("Plans ({0})").format(" ".join(f"*{suffix}" for suffix in FORMATS))
+        if name := QFileDialog.getOpenFileName(self, self.tr("Add a plan file"), "", kinds)[0]:
+            self.import_plan(Path(name))
+
+    def import_plan(self, source: Path) -> None:
+        """A file from elsewhere is copied into the workspace, and the original is left alone."""
+        folder, target = self.context.workspace.plans, source.resolve()
+        try:
+            format_of(source)
+            if not target.is_relative_to(folder):
+                target = folder / source.name
+                target = new_plan_path(folder, source.stem, source.suffix) if target.exists() else target
+                write_plan_text(target, read_text(source, SIZE_LIMIT))
+        except (OSError, RecorderError) as error:
+            show_error(self, error)
+            return
+        self.show_plan(target)
+        self._list_plans()

@@ -1,0 +1,50 @@
+"""All of a plan's problems, errors first."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from recorder.gui.plan.looks import problem_icon, problem_text
+from recorder.gui.widgets import Text, tooltip
+from recorder.plan.outline import Problem
+
+_MOST_SHOWN = 100
+
+
+class ProblemList(QWidget):
+    line_chosen = Signal(int)
+
+    def __init__(self, remedies: dict[str, str]) -> None:
+        """``remedies`` gives the key of each command that mends a problem."""
+        super().__init__()
+        self._remedies = remedies
+        self._shown: list[Problem] = []
+        self.summary = Text(bold=True)
+        self.rows = QListWidget()
+        self.rows.setAccessibleName(self.tr("Problems"))
+        self.rows.setWordWrap(True)
+        self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for chosen in (self.rows.itemClicked, self.rows.itemActivated):
+            chosen.connect(lambda row: self.line_chosen.emit(self._shown[self.rows.row(row)].line))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.rows)
+
+    def show_problems(self, problems: Sequence[Problem]) -> None:
+        errors = sum(problem.blocks for problem in problems)
+        counts = self.tr("Errors: {0}    Warnings: {1}").format(errors, len(problems) - errors)
+        self.summary.setText(counts if problems else self.tr("No problems"))
+        self.summary.set_tone("bad" if errors else "warning" if problems else "good")
+        shown = sorted(problems, key=lambda problem: not problem.blocks)[:_MOST_SHOWN]
+        if shown == self._shown:
+            return
+        self._shown = shown
+        self.rows.clear()
+        for problem in shown:
+            text = problem_text(problem)
+            text = self.tr("Line {0}: {1}").format(problem.line, text) if problem.line else text
+            text += f" ({self._remedies[problem.remedy]})" if problem.remedy else ""
+            row = QListWidgetItem(problem_icon(problem.blocks), text[:400], self.rows)
+            row.setToolTip(tooltip(text))

@@ -1,0 +1,88 @@
+"""A screenshot of the application to be planned for, with the recorder's windows out of the way."""
+
+from contextlib import closing
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QApplication, QComboBox, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from recorder.base.progress import Progress
+from recorder.capture.backend import open_desktop
+from recorder.gui.jobs import run_job
+from recorder.gui.theme import icon
+from recorder.gui.widgets import to_qimage
+from recorder.media.images import Pixels
+
+DELAY_MS = 3000
+_PREVIEW = (208, 117)
+
+
+class ScreenshotPicker(QWidget):
+    changed = Signal()
+    failed = Signal(Exception)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pixels: Pixels | None = None
+        self._hidden: list[QWidget] = []
+        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self._preview.setProperty("card", True)
+        self._preview.setFixedSize(*_PREVIEW)
+        self._preview.setAccessibleName(self.tr("Screenshot"))
+        self.take_button = QPushButton(icon("monitor-screenshot"), self.tr("Take in 3 seconds"), autoDefault=False)
+        self.take_button.setToolTip(self.tr("The recorder hides meanwhile. Bring the application to the front."))
+        self.take_button.clicked.connect(self._step_aside)
+        self._remove = QPushButton(self.tr("Remove"), autoDefault=False)
+        self._remove.clicked.connect(lambda: self.set_pixels(None))
+        self._monitor = QComboBox()
+        self._monitor.setAccessibleName(self.tr("Monitor"))
+        self._monitor.addItems([self.tr("Monitor {0}").format(n + 1) for n in range(len(QApplication.screens()))])
+        row, column = QHBoxLayout(self), QVBoxLayout()
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self._preview)
+        row.addLayout(column)
+        row.addStretch()
+        for widget in (self.take_button, self._monitor, self._remove):
+            column.addWidget(widget)
+        column.addStretch()
+        self._monitor.setVisible(self._monitor.count() > 1)
+        self.set_pixels(None)
+
+    def set_pixels(self, pixels: Pixels | None) -> None:
+        self.pixels = pixels
+        self._remove.setEnabled(pixels is not None)
+        if pixels is None:
+            self._preview.setPixmap(icon("image-outline", "muted").pixmap(36, 36))
+        else:
+            ratio = self.devicePixelRatioF()
+            small = QPixmap.fromImage(to_qimage(pixels)).scaled(
+                self._preview.size() * ratio,
+                Qt.AspectRatioMode.KeepAspectRatio,
+                Qt.TransformationMode.SmoothTransformation,
+            )
+            small.setDevicePixelRatio(ratio)
+            self._preview.setPixmap(small)
+        self.changed.emit()
+
+    def _step_aside(self) -> None:
+        self._hidden = [window for window in QApplication.topLevelWidgets() if window.isVisible()]
+        for window in self._hidden:
+            window.hide()
+        QTimer.singleShot(DELAY_MS, self, self._grab)
+
+    def _grab(self) -> None:
+        number = self._monitor.currentIndex()
+
+        def grab(_: Progress) -> Pixels:
+            desktop = open_desktop()
+            desktop.check()
+            monitors = desktop.monitors()
+            with closing(desktop.screen()) as screen:
+                return screen.grab(monitors[min(number, len(monitors) - 1)].box)
+
+        run_job(self, grab, self.set_pixels, self.failed.emit).ended.connect(self._come_back)
+
+    def _come_back(self) -> None:
+        for window in sorted(self._hidden, key=lambda window: window is self.window()):
+            window.show()
+        self.window().activateWindow()
