@@ -23,7 +23,6 @@ _STATES = {
     "unusable": "It is unusable, and its step is to be recorded again.",
     "outdated": "It was corrected after its reviews, and needs another look.",
 }
-_METHODS = {"cohen": "Cohen's kappa", "fleiss": "Fleiss' kappa", "krippendorff": "Krippendorff's alpha"}
 
 
 def label(
@@ -103,7 +102,7 @@ def agreement(as_json: JsonOption = False, workspace: WorkspaceOption = None) ->
     """Measure how far reviewers agree, and list the attempts in conflict."""
     from dataclasses import asdict
 
-    from recorder.review.agreement import agreement_of
+    from recorder.review.agreement import METHOD_NAMES, agreement_of
 
     catalogue = open_workspace(workspace).catalogue()
     for problem in (*catalogue.problems, *(problem for attempt in catalogue for problem in attempt.problems)):
@@ -116,7 +115,7 @@ def agreement(as_json: JsonOption = False, workspace: WorkspaceOption = None) ->
         say("No attempt has been reviewed by two people yet.")
     else:
         say(f"Attempts with two reviews or more: {result.attempts}, unanimous on {result.observed:.0%}")
-        say(f"{_METHODS[result.method]}: {_figure(result.kappa)}; before revisions: {_figure(result.first_kappa)}")
+        say(f"{METHOD_NAMES[result.method]}: {_figure(result.kappa)}; before revisions: {_figure(result.first_kappa)}")
     for pair in result.pairs:
         one, other = pair.reviewers
         say(f"  {one} and {other}: agree on {pair.observed:.0%} of {pair.attempts}, kappa {_figure(pair.kappa)}")

@@ -13,6 +13,7 @@ from recorder.store.stored import StoredAttempt
 Ballot = Mapping[str, str]
 """One attempt's labels, by reviewer."""
 Method = Literal["cohen", "fleiss", "krippendorff"]
+METHOD_NAMES = {"cohen": "Cohen's kappa", "fleiss": "Fleiss' kappa", "krippendorff": "Krippendorff's alpha"}
 
 
 @dataclass(frozen=True)

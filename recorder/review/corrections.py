@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 
 from recorder.actions.model import Action
+from recorder.actions.parse import parse_code
+from recorder.base.errors import RecorderError
+from recorder.base.geometry import Box
 from recorder.review.labelling import REASON_LIMIT, checked_text, time_after
+from recorder.store.attempt import Flag
 from recorder.store.notes import AttemptNote
 from recorder.store.stored import StoredAttempt
 
@@ -12,6 +16,27 @@ def correct_actions(attempt: StoredAttempt, author: str, actions: Sequence[Actio
     if tuple(actions) == attempt.actions:
         return attempt
     return attempt.add_note(AttemptNote(author=author, at=time_after(attempt.notes), actions=tuple(actions)))
+
+
+def actions_from_code(attempt: StoredAttempt, code: str, replaced: Action | None) -> list[Action]:
+    """The actions that edited code stands for. They keep the time and window of the one that they replace."""
+    width, height = attempt.record.area.size
+    actions = parse_code(code)
+    for x, y in (point for action in actions for point in (action.position, action.origin, *action.path) if point):
+        if not Box(0, 0, width, height).contains(x, y):
+            raise RecorderError(f"({x}, {y}) is outside the {width}×{height} image.", fix="Correct the position.")
+    if replaced is None:
+        return actions
+    kept = {name: getattr(replaced, name) for name in ("start", "end", "window", "application")}
+    return [
+        action.but(**kept, target=replaced.target if action.position == replaced.position else None)
+        for action in actions
+    ]
+
+
+def open_flags(attempt: StoredAttempt) -> list[Flag]:
+    """The recorder's flags, less the one about unconfirmed text: the actions say whether that is still so."""
+    return [flag for flag in attempt.record.flags if "unconfirmed" not in flag.code]
 
 
 def supply_instruction(attempt: StoredAttempt, author: str, text: str) -> StoredAttempt:

@@ -16,6 +16,18 @@ from recorder.store.stored import StoredAttempt
 
 REASON_LIMIT = 10_000
 REVIEWER_LIMIT = 100
+CATEGORIES = (
+    "wrong-target",
+    "partial-selection",
+    "offset-placement",
+    "wrong-text",
+    "missing-confirmation",
+    "no-effect",
+    "against-goal",
+    "precondition-unmet",
+    "other",
+)
+"""Those offered for a failure. They are named like the kinds of variant, so that intent and outcome can be compared."""
 
 
 def add_review(

@@ -8,7 +8,18 @@ from recorder.store.reviews import Origin, Review
 from recorder.store.stored import StoredAttempt
 
 # Fixed, so that versions which know more fields of an action still compute the same basis.
-_JUDGED_FIELDS = ("action_type", "position", "value", "count", "button", "modifiers", "origin", "path")
+_JUDGED = (
+    "action_type",
+    "position",
+    "value",
+    "count",
+    "button",
+    "modifiers",
+    "end_modifiers",
+    "hold",
+    "origin",
+    "path",
+)
 
 
 def basis_of(attempt: StoredAttempt) -> str:
@@ -20,7 +31,7 @@ def basis_of(attempt: StoredAttempt) -> str:
         return ""
     record = attempt.record
     present, recorded = (
-        [texts.as_criticgui(), [[getattr(action, name) for name in _JUDGED_FIELDS] for action in actions]]
+        [texts.as_criticgui(), [[getattr(action, name) for name in _JUDGED] for action in actions]]
         for texts, actions in ((attempt.instructions, attempt.actions), (record.step.instructions, record.actions))
     )
     return "" if present == recorded else hashlib.sha256(json.dumps(present).encode()).hexdigest()[:16]

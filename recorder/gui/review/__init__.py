@@ -1,0 +1,1 @@
+"""The Review page. ``viewer.EvidenceViewer`` knows nothing of reviewing, so other pages can use it."""

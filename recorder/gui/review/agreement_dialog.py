@@ -1,0 +1,55 @@
+"""How far the team agrees. It shows totals only, so it reveals nothing about any attempt."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from recorder.gui.jobs import run_job
+from recorder.gui.review.controls import row
+from recorder.gui.widgets import Text
+from recorder.review.agreement import METHOD_NAMES, Agreement, agreement_of
+from recorder.store.workspace import Workspace
+
+
+class AgreementDialog(QDialog):
+    conflicts_requested = Signal()
+
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(self.tr("Agreement"))
+        self.headline = Text(self.tr("Reading the reviews…"), scale=1.3, bold=True)
+        self.details = Text(tone="muted", wrap=True)
+        self.pairs = QTreeWidget()
+        self.pairs.setRootIsDecorated(False)
+        self.pairs.setAccessibleName(self.tr("Agreement by pair of reviewers"))
+        self.pairs.setHeaderLabels([self.tr("Reviewers"), self.tr("Attempts"), self.tr("Agree"), self.tr("Kappa")])
+        self.pairs.header().setStretchLastSection(False)
+        self.pairs.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.conflicts, close = QPushButton(self.tr("Open the conflicts")), QPushButton(self.tr("Close"))
+        self.conflicts.setEnabled(False)
+        self.conflicts.clicked.connect(self.accept)
+        self.conflicts.clicked.connect(self.conflicts_requested)
+        close.clicked.connect(self.reject)
+        layout = QVBoxLayout(self)
+        for widget in (self.headline, self.details, self.pairs):
+            layout.addWidget(widget)
+        layout.addLayout(row(self.conflicts, None, close))
+        self.resize(560, 320)
+        run_job(self, lambda _: agreement_of(workspace.catalogue()), self._show)
+
+    def _show(self, result: Agreement) -> None:
+        if result.method is None:
+            self.headline.setText(self.tr("Nothing to compare yet"))
+            self.details.setText(self.tr("Agreement needs attempts that two people have reviewed."))
+        else:
+            self.headline.setText(f"{METHOD_NAMES[result.method]}: {self._figure(result.kappa)}")
+            details = self.tr("Over {:,} attempts, unanimous on {:.0%}. Before revisions: {}. In conflict: {:,}.")
+            first = self._figure(result.first_kappa)
+            self.details.setText(details.format(result.attempts, result.observed, first, len(result.conflicts)))
+        for pair in result.pairs:
+            cells = [", ".join(pair.reviewers), f"{pair.attempts:,}", f"{pair.observed:.0%}", self._figure(pair.kappa)]
+            QTreeWidgetItem(self.pairs, cells)
+        self.conflicts.setEnabled(bool(result.conflicts))
+
+    def _figure(self, kappa: float | None) -> str:
+        return self.tr("undefined") if kappa is None else f"{kappa:.2f}"

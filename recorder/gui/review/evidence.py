@@ -1,0 +1,75 @@
+"""Stills, decoded and compared. This is the slow part of showing an attempt, and runs on any thread."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+from PySide6.QtGui import QImage
+
+from recorder.base.errors import explain
+from recorder.base.geometry import Box
+from recorder.gui.widgets import to_qimage
+from recorder.media.changes import changed_regions
+from recorder.media.images import Pixels
+from recorder.media.stills import Still, erase_pointer
+from recorder.store.stored import StoredAttempt
+
+# Imported JPEGs differ a little everywhere. A lossless still gets no such allowance.
+_JPEG_TOLERANCE = 24
+Side = tuple[StoredAttempt, Still | None]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A still or a frame. With no image, ``problem`` says why, unless there never was one."""
+
+    image: QImage | None = None
+    still: Still | None = None
+    frame: int | None = None
+    time: float = 0.0
+    pointer: QImage | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: Picture
+    second: Picture
+    changes: list[Box] | None = None
+    """The pointer is no part of them. None if the two could not be compared."""
+
+    @property
+    def pointer_changed(self) -> bool:
+        one, other = (picture.still.pointer if picture.still else None for picture in (self.first, self.second))
+        return bool(one and other and one.shape != other.shape)
+
+
+def load_pair(first: Side, second: Side) -> Pair:
+    with ThreadPoolExecutor(1) as helper:
+        pending = helper.submit(_load, *first)
+        other, other_pixels = _load(*second)
+        one, one_pixels = pending.result()
+    if one_pixels is None or other_pixels is None:
+        return Pair(one, other)
+    lossy = any(still and still.file.lower().endswith((".jpg", ".jpeg")) for _, still in (first, second))
+    return Pair(one, other, changed_regions(one_pixels, other_pixels, tolerance=_JPEG_TOLERANCE * lossy))
+
+
+def load_picture(attempt: StoredAttempt, still: Still) -> Picture:
+    return _load(attempt, still)[0]
+
+
+def _load(attempt: StoredAttempt, still: Still | None) -> tuple[Picture, Pixels | None]:
+    """The picture as stored, and its pixels without the pointer."""
+    if still is None:
+        return Picture(), None
+    picture = Picture(still=still, time=still.time)
+    try:
+        pixels = attempt.pixels(still)
+        picture = replace(picture, image=to_qimage(pixels))
+        if still.pointer:
+            erase_pointer(attempt.evidence_folder, still, pixels)
+            picture = replace(picture, pointer=QImage(str(attempt.path(still.pointer.shape))))
+    except Exception as error:  # Shown in the picture's place; the other still may be whole.
+        problem = explain(error)
+        return replace(picture, problem=f"{problem.what} {problem.fix}".strip()), None
+    return picture, pixels

@@ -1,0 +1,243 @@
+"""The Review page: a queue, and the attempt picked from it."""
+
+import contextlib
+from functools import partial
+
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout
+
+from recorder.base.errors import RecorderError, explain
+from recorder.gui.commands import Command, Commands
+from recorder.gui.jobs import Job, run_job
+from recorder.gui.page import Context, Page
+from recorder.gui.review.agreement_dialog import AgreementDialog
+from recorder.gui.review.queue_panel import QueuePanel
+from recorder.gui.review.sitting import Sitting
+from recorder.gui.review.wording import look_of
+from recorder.gui.widgets import EmptyState, show_error
+from recorder.review.desk import Desk
+from recorder.review.queue import Filter, QueueRow, View, in_view
+from recorder.store.stored import StoredAttempt
+
+_READ_AHEAD = 2
+
+
+class ReviewPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.desk = Desk(context.workspace, context.settings)
+        self._scan: Job | None = None
+        self._wanted: str | None = None
+        """The attempt to come back to, or that another page asked for."""
+        self._insist = False
+        self._just_done: str | None = None
+        self.commands = Commands(self, self._command_table())
+        self.queue, self.sitting = QueuePanel(self.desk, self.commands), Sitting(context, self.desk)
+        for part in (self.sitting.form, self.sitting, self.sitting.sample, self.sitting.viewer):
+            self.commands.include(part.commands)
+        self.empty = EmptyState("check-decagram-outline", self.tr("Reading the workspace…"), "")
+        self._lay_out()
+        self.queue.filter_changed.connect(self._filter_changed)
+        self.queue.search.returnPressed.connect(self.sitting.back_to_evidence)
+        self.queue.picked.connect(self._go_to)
+        self.sitting.reviewed.connect(self._advance)
+        self.sitting.row_changed.connect(self.queue.show_draft)
+
+    def _command_table(self) -> list[Command]:
+        tr = self.tr
+        return [
+            Command("next", tr("Next attempt"), partial(self._move, 1), ("PgDown", "J"), "chevron-down"),
+            Command("previous", tr("Previous attempt"), partial(self._move, -1), ("PgUp", "K"), "chevron-up"),
+            Command("evidence", tr("Back to the evidence"), self._back_to_evidence, ("Esc",)),
+            Command("queue", tr("Choose a queue"), self._choose_queue, ("Q",)),
+            Command("search", tr("Search"), self._search, ("Ctrl+F",), "magnify"),
+            Command("filters", tr("Filters"), self._toggle_filters, ("Ctrl+L",), "filter-variant"),
+            Command("agreement", tr("Agreement…"), self._show_agreement, (), "account-multiple-check-outline"),
+            Command("refresh", tr("Look for new attempts and reviews"), self.refresh, ("F5",), "refresh"),
+        ]
+
+    def _lay_out(self) -> None:
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.empty)
+        self._stack.addWidget(self.sitting)
+        columns = QSplitter(handleWidth=8)
+        columns.addWidget(self.queue)
+        columns.addWidget(self._stack)
+        columns.setCollapsible(1, False)
+        columns.setStretchFactor(1, 1)
+        columns.setSizes([220, 1110])
+        self._splitters = {"review/columns": columns, "review/sitting": self.sitting}
+        for key, splitter in self._splitters.items():
+            if state := self.context.memory.value(key):
+                splitter.restoreState(state)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 8, 8, 6)
+        layout.addWidget(columns)
+        self.setFocusProxy(self.sitting.viewer)
+
+    def enter(self) -> None:
+        self.refresh()
+
+    def leave(self) -> None:
+        if self._scan:
+            self._scan.cancel()
+            self._scan = None
+        if self.sitting.attempt:
+            self._wanted = self.sitting.attempt.id
+        self._show_nothing(self.tr("Reading the workspace…"))  # Another page may want to delete the open clip.
+        for key, splitter in self._splitters.items():
+            self.context.memory.setValue(key, splitter.saveState())
+
+    def shut_down(self) -> None:
+        self.leave()
+        self.queue.list.thumbnail_timer.stop()
+        self.queue.list.thumbnails.clear()
+
+    def show_attempt(self, attempt_id: str) -> None:
+        """An empty id means the queue of what is left to do."""
+        self._show_nothing(self.tr("Reading the workspace…"))
+        self._wanted = attempt_id or None
+        self.queue.set_filter(Filter())
+        self.refresh(insist=True)
+
+    def refresh(self, *, insist: bool = False) -> None:
+        """Read what has changed on disk. With ``insist``, widen the queue if the wanted attempt is not in it."""
+        self._insist = insist or (self._scan is not None and self._insist)
+        if self._scan:
+            self._scan.cancel()
+        self.sitting.save_draft()
+        self.desk.begin_refresh()
+        self._scan = run_job(self, self.desk.index.refresh, self._scanned, self._scan_failed)
+
+    def _scanned(self, result: tuple[list[QueueRow], list[RecorderError]]) -> None:
+        self._scan = None
+        self.queue.show_queue([])  # Its rows may be about to go.
+        self.desk.end_refresh(result[0])
+        if self.desk.follow_reviewer():
+            self.sitting.clear()
+        self.queue.offer_choices(self.desk)
+        self.queue.show_problems(result[1])
+        if self._insist and self._wanted:
+            row = self.desk.rows.get(self._wanted)
+            if row is None:
+                self.context.notified.emit(self.tr("There is no attempt {}.").format(self._wanted))
+            elif not in_view(row, "todo", self.desk.reviewer):
+                self.queue.set_filter(Filter("all"))
+        showing = self.sitting.attempt is not None
+        self._apply_filter()
+        if not showing:
+            self._back_to_evidence()
+
+    def _scan_failed(self, error: Exception) -> None:
+        self._scan = None
+        self._show_nothing(self.tr("The workspace cannot be read"), str(explain(error)))
+
+    def _filter_changed(self) -> None:
+        self._apply_filter()
+        if self.queue.view.hasFocus():
+            self._back_to_evidence()
+
+    def _apply_filter(self) -> None:
+        self.sitting.save_draft()
+        try:
+            ids = self.desk.queue(self.queue.filter)
+        except OSError as error:  # The reveal could not be recorded, so the list is not shown.
+            show_error(self, error)
+            ids = []
+        self.queue.show_queue(ids)
+        wanted, self._wanted = self._wanted or (self.sitting.attempt and self.sitting.attempt.id), None
+        if ids:
+            self._open(wanted if wanted and wanted in ids else ids[0])
+        elif not self.desk.rows:
+            self._show_nothing(self.tr("Nothing to review yet"), self.tr("Record some steps on the Record page first."))
+        elif self.queue.filter == Filter():
+            self._show_done()
+        else:
+            self._show_nothing(self.tr("Nothing in this queue"), self.tr("Choose another queue, or clear the filters."))
+
+    def _open(self, attempt_id: str) -> None:
+        try:
+            attempt = self.desk.open(attempt_id)
+        except RecorderError as problem:
+            self._show_nothing(self.tr("This attempt cannot be read"), str(problem))
+        else:
+            settling = self.queue.filter.view == "conflicts"
+            self.sitting.show_attempt(attempt, self._upcoming(attempt_id), settling=settling)
+            self._stack.setCurrentWidget(self.sitting)
+            self.sitting.setEnabled(True)
+        self.queue.show_current(attempt_id)
+
+    def _upcoming(self, attempt_id: str) -> list[StoredAttempt]:
+        place, attempts = self.queue.ids.index(attempt_id), []
+        for upcoming in self.queue.ids[place + 1 : place + 1 + _READ_AHEAD]:
+            with contextlib.suppress(RecorderError):
+                attempts.append(self.desk.index.load(upcoming))
+        return attempts
+
+    def _go_to(self, attempt_id: str) -> None:
+        self._just_done = None
+        self._back_to_evidence()  # First, so that an input method commits its text to the attempt it was typed for.
+        self._open(attempt_id)
+        self._back_to_evidence()
+
+    def _move(self, direction: int) -> None:
+        ids, selected = self.queue.ids, self.queue.list.selectedIndexes()
+        place = selected[0].row() + direction if selected else (0 if direction > 0 else len(ids) - 1)
+        if direction < 0 and self._just_done in ids:
+            self._go_to(self._just_done)
+        elif 0 <= place < len(ids):
+            self._go_to(ids[place])
+
+    def _advance(self) -> None:
+        """To the next that is still to do. What was just done stays listed, so that it can be revised."""
+        attempt, ids, view = self.sitting.attempt, self.queue.ids, self.queue.filter.view
+        if attempt is None:
+            return
+        label = look_of(self.sitting.form.draft.label or "todo").text
+        self.context.notified.emit(self.tr("Saved: {}. Page Up goes back to it.").format(label))
+        place = ids.index(attempt.id)
+        following = ids[place + 1 :] + ([] if view in ("all", "reviewed") else ids[:place])
+        left = (each for each in following if in_view(self.desk.rows[each], view, self.desk.reviewer))
+        if upcoming := next(left, None):
+            self._go_to(upcoming)
+        else:
+            self._show_done()
+        self._just_done = attempt.id
+
+    def _show_done(self) -> None:
+        advice = self.tr("Export on the Dataset page, or choose another queue on the left.")
+        self._show_nothing(self.tr("You have reached the end of this queue"), advice)
+
+    def _show_nothing(self, title: str, advice: str = "") -> None:
+        self.sitting.clear()
+        self.sitting.setEnabled(False)
+        self.empty.title.setText(title)
+        self.empty.advice.setText(advice)
+        self._stack.setCurrentWidget(self.empty)
+        self.queue.show_current(None)
+
+    def _back_to_evidence(self) -> None:
+        if self.sitting.attempt:
+            self.sitting.back_to_evidence()
+        else:
+            self.empty.setFocus()
+
+    def _choose_queue(self) -> None:
+        self.queue.view.setFocus()
+        self.queue.view.showPopup()
+
+    def _search(self) -> None:
+        self.queue.search.setFocus()
+        self.queue.search.selectAll()
+
+    def _toggle_filters(self) -> None:
+        self._back_to_evidence()
+        self.queue.toggle_filters()
+
+    def _show_agreement(self) -> None:
+        dialog = AgreementDialog(self, self.context.workspace)
+        dialog.conflicts_requested.connect(partial(self._show_view, "conflicts"))
+        dialog.open()
+
+    def _show_view(self, view: View) -> None:
+        self.queue.set_filter(Filter(view))
+        self.refresh()

@@ -1,0 +1,68 @@
+"""Loading what is on screen first, and then what will be next."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from typing import Generic, TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from recorder.gui.jobs import run_job
+
+V = TypeVar("V")
+
+
+class Prefetcher(Generic[V]):
+    """One load at a time, so that holding a key down piles up no work. Only the most urgent may start beside it."""
+
+    def __init__(self, owner: QWidget, capacity: int, arrived: Callable[[str], object]) -> None:
+        self._owner, self._capacity, self._arrived = owner, capacity, arrived
+        self._values: OrderedDict[str, V] = OrderedDict()
+        self._wanted: dict[str, Callable[[], V]] = {}
+        self._loading: set[str] = set()
+
+    def get(self, key: str) -> V | None:
+        return self._values.get(key)
+
+    @property
+    def idle(self) -> bool:
+        return not self._loading
+
+    def want(self, loaders: Mapping[str, Callable[[], V]], *, urgent: bool = False) -> None:
+        """Replace the wish list. The first matters most."""
+        self._wanted = dict(list(loaders.items())[: self._capacity])
+        for key in reversed(self._wanted):
+            if key in self._values:
+                self._values.move_to_end(key)
+        first = next(iter(self._wanted), None)
+        if urgent and first is not None and len(self._loading) < 2:
+            self._start(first)
+        self._continue()
+
+    def clear(self) -> None:
+        self._wanted = {}
+        self._values.clear()
+
+    def _continue(self) -> None:
+        for key in self._wanted:
+            if not self._loading:
+                self._start(key)
+
+    def _start(self, key: str) -> None:
+        if key not in self._values and key not in self._loading:
+            self._loading.add(key)
+            load = self._wanted[key]
+            run_job(self._owner, lambda _: load(), lambda value: self._done(key, value), lambda _: self._failed(key))
+
+    def _done(self, key: str, value: V) -> None:
+        self._loading.discard(key)
+        if key in self._wanted:
+            self._values[key] = value
+            if len(self._values) > self._capacity:
+                del self._values[next(old for old in self._values if old not in self._wanted)]
+            self._arrived(key)
+        self._continue()
+
+    def _failed(self, key: str) -> None:
+        self._loading.discard(key)
+        self._wanted.pop(key, None)
+        self._continue()

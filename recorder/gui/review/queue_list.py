@@ -1,0 +1,141 @@
+"""The queue's rows. They never show what a blind reviewer must not see: even the thumbnail is the before-still."""
+
+from functools import partial
+from typing import Any
+
+from PIL import Image
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QIcon, QImage, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from recorder.gui.review.prefetch import Prefetcher
+from recorder.gui.review.wording import Look, look_of
+from recorder.gui.theme import Tone, colour, icon
+from recorder.gui.widgets import to_qimage, tooltip
+from recorder.media.images import from_image
+from recorder.review.desk import Desk
+
+AnyIndex = QModelIndex | QPersistentModelIndex
+_THUMBNAIL = QSize(64, 40)
+_THUMBNAILS_KEPT = 200
+_THUMBNAIL_DELAY_MS = 120  # The sample itself comes first, and rows that only fly past need none.
+_PADDING = 6
+
+
+class QueueModel(QAbstractListModel):
+    def __init__(self, desk: Desk, parent: QListView) -> None:
+        super().__init__(parent)
+        self.desk = desk
+        self.ids: list[str] = []
+        self.drafted: set[str] = set()
+
+    def set_ids(self, ids: list[str]) -> None:
+        self.beginResetModel()
+        self.ids, self.drafted = ids, self.desk.drafts.attempt_ids()
+        self.endResetModel()
+
+    def rowCount(self, parent: AnyIndex = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.ids)
+
+    def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        row = self.desk.rows[self.ids[index.row()]]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return " ".join(row.instruction.split()) or self.tr("(no instruction)")
+        if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
+            text = f"{row.instruction}\n{row.task_id} · {row.position}\n{self.status(row.id).text}"
+            return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
+        return None
+
+    def status(self, attempt_id: str) -> Look:
+        row = self.desk.rows[attempt_id]
+        mine = row.vote_of(self.desk.reviewer)
+        if attempt_id in self.drafted:
+            return look_of("draft")
+        if mine is None:
+            return look_of("todo" if row.in_use else "not in use")
+        if not mine.current:
+            return look_of("outdated")
+        return look_of("conflict" if row.state == "conflict" else mine.label)
+
+
+class QueueList(QListView):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.queue = QueueModel(desk, self)
+        self.thumbnails = Prefetcher[QImage](self, _THUMBNAILS_KEPT, lambda _: self.viewport().update())
+        self.thumbnail_timer = QTimer(self, singleShot=True, interval=_THUMBNAIL_DELAY_MS)
+        self.thumbnail_timer.timeout.connect(self._load_thumbnails)
+        self.setModel(self.queue)
+        self.setItemDelegate(_RowPainter(self))
+        self.setUniformItemSizes(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAccessibleName(self.tr("Queue"))
+
+    def _load_thumbnails(self) -> None:
+        first = max(self.indexAt(self.viewport().rect().topLeft()).row(), 0)
+        visible = self.queue.ids[first : first + self.height() // _THUMBNAIL.height() + 1]
+        size = _THUMBNAIL * self.devicePixelRatioF()
+        self.thumbnails.want({each: partial(_thumbnail, self.queue.desk, each, size) for each in visible})
+
+
+def _thumbnail(desk: Desk, attempt_id: str, size: QSize) -> QImage:
+    """Null if there is none to be had. The viewer says why."""
+    try:
+        path = desk.index.load(attempt_id).media()["before"]
+        if path is None:
+            return QImage()
+        with Image.open(path) as image:
+            image.thumbnail((size.width(), size.height()))
+            return to_qimage(from_image(image))
+    except Exception:
+        return QImage()
+
+
+class _RowPainter(QStyledItemDelegate):
+    def __init__(self, view: QueueList) -> None:
+        super().__init__(view)
+        self._view = view
+        self._icons: dict[tuple[str, Tone], QIcon] = {}
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
+        return QSize(0, max(_THUMBNAIL.height(), 2 * option.fontMetrics.height() + 2) + 2 * _PADDING)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        queue = self._view.queue
+        attempt_id, selected = queue.ids[index.row()], bool(option.state & QStyle.StateFlag.State_Selected)
+        painter.save()
+        if selected:
+            painter.fillRect(option.rect, option.palette.highlight())
+        inner = option.rect.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
+        self._paint_thumbnail(painter, QRect(inner.topLeft(), _THUMBNAIL), attempt_id)
+        inner.setLeft(inner.left() + _THUMBNAIL.width() + _PADDING)
+        half, middle = inner.height() // 2, Qt.AlignmentFlag.AlignVCenter
+        title, status = inner.adjusted(0, 0, 0, -half), inner.adjusted(0, half, 0, 0)
+        painter.setPen(option.palette.highlightedText().color() if selected else colour("text"))
+        painter.drawText(
+            title, middle, option.fontMetrics.elidedText(index.data(), option.textElideMode, title.width())
+        )
+        look, mode = queue.status(attempt_id), QIcon.Mode.Selected if selected else QIcon.Mode.Normal
+        self._icon(look.icon, look.tone).paint(painter, QRect(status.left(), status.top(), 15, half), mode=mode)
+        if not selected:
+            painter.setPen(colour(look.tone))
+        painter.drawText(status.adjusted(19, 0, -16, 0), middle, look.text)
+        if queue.desk.rows[attempt_id].warned:
+            self._icon("alert", "warning").paint(painter, QRect(status.right() - 15, status.top(), 15, half), mode=mode)
+        painter.restore()
+
+    def _paint_thumbnail(self, painter: QPainter, place: QRect, attempt_id: str) -> None:
+        painter.fillRect(place, colour("line"))
+        image = self._view.thumbnails.get(attempt_id)
+        if image is None:
+            self._view.thumbnail_timer.start()
+        elif not image.isNull():
+            target = QRect(place.topLeft(), image.size().scaled(place.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            target.moveCenter(place.center())
+            painter.drawImage(target, image)
+
+    def _icon(self, name: str, tone: Tone) -> QIcon:
+        if (name, tone) not in self._icons:
+            self._icons[name, tone] = icon(name, tone)
+        return self._icons[name, tone]

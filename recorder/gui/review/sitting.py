@@ -1,0 +1,206 @@
+"""Reviewing one attempt: its evidence beside the form, with drafts, reveals and corrections."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from recorder.actions.model import Action
+from recorder.actions.text import needs_confirmation
+from recorder.base.errors import RecorderError, explain
+from recorder.gui.commands import Command, Commands
+from recorder.gui.identity import ask_reviewer
+from recorder.gui.page import Context
+from recorder.gui.review.controls import tool_button
+from recorder.gui.review.correction import CorrectionDialog
+from recorder.gui.review.disclosure import Disclosure
+from recorder.gui.review.sample_view import SampleView
+from recorder.gui.review.verdict_form import VerdictForm
+from recorder.review.blindness import EVERYTHING, Reveal
+from recorder.review.corrections import correct_actions, supply_instruction
+from recorder.review.desk import Desk
+from recorder.review.labelling import can_adjudicate
+from recorder.review.verdict import verdict_of
+from recorder.store.logs import note_author
+from recorder.store.reviews import EvidenceBox, Moment
+from recorder.store.standing import is_current
+from recorder.store.stored import StoredAttempt
+
+_DRAFT_DELAY_MS = 400
+
+
+class Sitting(QSplitter):
+    reviewed = Signal()
+    row_changed = Signal(str, bool)
+    """An attempt's row is to be drawn again; whether it has a draft."""
+
+    def __init__(self, context: Context, desk: Desk) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=8)
+        self._context, self._desk = context, desk
+        self.attempt: StoredAttempt | None = None
+        self._upcoming: Sequence[StoredAttempt] = ()
+        self._settling = False
+        self.sample = SampleView(context, self._reveal)
+        self.viewer = self.sample.viewer
+        self.form = VerdictForm(context.settings.review.extra_categories)
+        self.commands = Commands(self, self._command_table())
+        self.disclosure = Disclosure(tool_button(self.commands, "reveal"))
+        self._draft_timer = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
+        self._lay_out()
+        self._connect()
+
+    def _command_table(self) -> list[Command]:
+        tr = self.tr
+        return [
+            Command("reveal", tr("Reveal"), lambda: self._reveal(*EVERYTHING), ("Ctrl+R",), "eye-outline"),
+            Command("correct", tr("Correct the action…"), self._correct, ("E",), "pencil-outline"),
+            Command("instruction", tr("Supply the instruction"), self.sample.header.edit_instruction, ("I",)),
+        ]
+
+    def _lay_out(self) -> None:
+        column = QWidget()
+        layout = QVBoxLayout(column)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.form, 3)
+        layout.addWidget(self.disclosure, 2)
+        self.addWidget(self.sample)
+        self.addWidget(column)
+        self.setStretchFactor(0, 1)
+        self.setSizes([820, 280])
+
+    def _connect(self) -> None:
+        self._draft_timer.timeout.connect(self._write_draft)
+        self.form.edited.connect(self._edited)
+        self.form.label_picked.connect(self._leave_neighbour)
+        self.form.submitted.connect(self._submit)
+        self.form.reasons_requested.connect(self._offer_reasons)
+        self.sample.moved.connect(self._show_marks)
+        self.sample.header.instruction_supplied.connect(self._supply_instruction)
+        self.viewer.box_marked.connect(self._mark)
+        self.viewer.moment_marked.connect(self._mark)
+        self.viewer.action_opened.connect(self._correct)
+
+    def show_attempt(self, attempt: StoredAttempt, upcoming: Sequence[StoredAttempt], *, settling: bool) -> None:
+        """A newer reading of the attempt on screen leaves the form as it is."""
+        if self.attempt is None or self.attempt.id != attempt.id:
+            self.save_draft()
+            self.form.show_draft(self._desk.form_for(attempt))
+        self._upcoming, self._settling = upcoming, settling
+        self._present(attempt)
+
+    def clear(self) -> None:
+        self.save_draft()
+        self.attempt = None
+        self.sample.clear()
+
+    def back_to_evidence(self) -> None:
+        self.sample.come_back()
+        self.viewer.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def save_draft(self) -> None:
+        if self._draft_timer.isActive():
+            self._draft_timer.stop()
+            self._write_draft()
+
+    def _write_draft(self) -> None:
+        if attempt := self.attempt:
+            self._try(lambda: self.row_changed.emit(attempt.id, self._desk.keep_draft(attempt, self.form.draft)))
+
+    def _present(self, attempt: StoredAttempt) -> None:
+        self.attempt = self._desk.noted(attempt)
+        own = self._desk.own_review(attempt)
+        outdated = self.tr("This was corrected after your review. Take another look, and submit again.")
+        self.sample.show_attempt(attempt, self._upcoming, (outdated,) if own and not is_current(own, attempt) else ())
+        self.commands["instruction"].setEnabled(not attempt.record.step.instructions.step.strip())
+        self._disclose(attempt)
+
+    def _disclose(self, attempt: StoredAttempt) -> None:
+        desk = self._desk
+        blind, own = desk.is_blind(attempt.id), desk.own_review(attempt)
+        if blind:
+            self.disclosure.show_blind(partly_revealed=bool(desk.revealed(attempt.id)))
+        else:
+            self.disclosure.show_open(attempt, verdict_of(attempt, desk.required))
+        self.commands["reveal"].setEnabled(blind)
+        ticked = self._settling or bool(own and own.adjudication)
+        self.form.offer_settling(offered=not blind and can_adjudicate(attempt), ticked=ticked)
+
+    def _reveal(self, *shown: Reveal) -> bool:
+        attempt = self.attempt
+        if attempt is None or not self._try(lambda: self._desk.reveal(attempt.id, *shown)):
+            return False
+        self._disclose(attempt)
+        return True
+
+    def _edited(self) -> None:
+        if not self._draft_timer.isActive():  # Not restarted, so that steady typing is saved too.
+            self._draft_timer.start()
+        self._show_marks()
+
+    def _show_marks(self) -> None:
+        if not self.sample.distance:
+            self.viewer.show_marks(self.form.draft.boxes, self.form.draft.moments)
+
+    def _mark(self, mark: EvidenceBox | Moment) -> None:
+        if not self.sample.distance:
+            self.form.toggle_mark(mark)
+
+    def _leave_neighbour(self) -> None:
+        if self.sample.distance:
+            self.sample.come_back()
+
+    def _offer_reasons(self) -> None:
+        if self.attempt:
+            self.form.reason.offer(self._desk.earlier_reasons(self.attempt.id, self.form.draft.label))
+
+    def _submit(self) -> None:
+        attempt, draft = self.attempt, self.form.draft
+        if self.sample.distance:
+            self.sample.come_back()
+            self.form.say(self.tr("Another step was on screen. This is the one under review; submit again."))
+        elif draft.label is None:
+            self.form.say(self.tr("Choose a label first: 1, 2 or 3, with Alt while you are typing."))
+        elif not draft.reason.strip():
+            self.form.say(self.tr("Give a reason: what in the evidence decides it?"))
+            self.form.reason.setFocus()
+        elif attempt and self._try(lambda: self._store(attempt)) and self.attempt is not attempt:
+            self.row_changed.emit(attempt.id, False)
+            self.reviewed.emit()
+
+    def _store(self, attempt: StoredAttempt) -> None:
+        if ask_reviewer(self, self._context.settings):
+            self._desk.follow_reviewer()
+            self.attempt = self._desk.submit(attempt, self.form.draft, adjudicate=self.form.settle.isChecked())
+            self._draft_timer.stop()
+
+    def _correct(self, index: int = -1) -> None:
+        attempt, scene = self.attempt, self.viewer.scene
+        if attempt is None or scene is None or self.sample.distance:
+            return
+        if index < 0:
+            unconfirmed = (n for n, action in enumerate(attempt.actions) if needs_confirmation(action))
+            index = next(unconfirmed, 0) if scene.selected is None else scene.selected
+        dialog = CorrectionDialog(self, attempt, min(index, max(len(attempt.actions) - 1, 0)))
+        dialog.corrected.connect(lambda actions: self._save_actions(attempt, actions))
+        dialog.open()
+
+    def _save_actions(self, attempt: StoredAttempt, actions: list[Action]) -> None:
+        self._amend(lambda author: correct_actions(attempt, author, actions))
+
+    def _supply_instruction(self, text: str) -> None:
+        if attempt := self.attempt:
+            self._amend(lambda author: supply_instruction(attempt, author, text))
+
+    def _amend(self, change: Callable[[str], StoredAttempt]) -> None:
+        if self._try(lambda: self._present(change(note_author(self._context.settings)))) and self.attempt:
+            self.row_changed.emit(self.attempt.id, self.form.draft != self._desk.submitted_form(self.attempt))
+            self.back_to_evidence()
+
+    def _try(self, work: Callable[[], object]) -> bool:
+        """A full disk or a refused review is said beside the form, which keeps what was typed."""
+        try:
+            work()
+        except (RecorderError, OSError) as error:
+            self.form.say(str(explain(error)))
+            return False
+        return True

@@ -1,0 +1,60 @@
+"""How labels and states are shown: always an icon and a word, never a colour alone."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QCoreApplication
+
+from recorder.gui.theme import Tone
+
+
+class Look(NamedTuple):
+    text: str
+    icon: str
+    tone: Tone
+
+
+def look_of(name: str) -> Look:
+    """For a label, a verdict's state, or a row's place in one's own work."""
+    return {
+        "success": Look(tr("Success"), "check-circle", "good"),
+        "failure": Look(tr("Failure"), "close-circle", "bad"),
+        "unusable": Look(tr("Unusable"), "cancel", "warning"),
+        "unreviewed": Look(tr("No reviews"), "circle-outline", "muted"),
+        "needs-more": Look(tr("Needs another review"), "account-clock-outline", "muted"),
+        "conflict": Look(tr("In conflict"), "scale-unbalanced", "warning"),
+        "outdated": Look(tr("Look again"), "history", "warning"),
+        "todo": Look(tr("To do"), "circle-outline", "muted"),
+        "draft": Look(tr("Draft"), "pencil-outline", "accent"),
+        "not in use": Look(tr("Not in use"), "archive-outline", "muted"),
+    }[name]
+
+
+def source_name(source: str) -> str:
+    names = {"human_demonstration": tr("Person"), "agent_exploration": tr("Agent"), "scripted": tr("Script")}
+    return names.get(source, source)
+
+
+def remark_text(remark: str) -> str:
+    return {
+        "script": tr("by a script"),
+        "model": tr("a model's hint"),
+        "adjudication": tr("adjudication"),
+        "revised": tr("revised since"),
+        "outdated": tr("before a correction"),
+        "not blind": tr("not blind"),
+        "model-assisted": tr("model-assisted"),
+    }[remark]
+
+
+def question_texts() -> dict[str, str]:
+    """The optional answers, by their fields."""
+    return {
+        "helpful": tr("Helpful"),
+        "subtask_complete": tr("Subtask complete"),
+        "task_complete": tr("Task complete"),
+        "against_goal": tr("Against the user's goal"),
+    }
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("Review", text)
