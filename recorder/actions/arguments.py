@@ -7,7 +7,6 @@ from recorder.base.events import MouseButton
 from recorder.base.geometry import Point
 
 MAX_NUMBER = 1_000_000
-MOST_PRESSES = 200
 
 _BUTTONS: dict[str, MouseButton] = {"primary": "left", "secondary": "right", **{button: button for button in CLICKS}}
 _KEY_SYNONYMS = {

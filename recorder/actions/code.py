@@ -12,8 +12,10 @@ from recorder.base.geometry import Point
 # Applications take a pointer that jumps for no drag, and PyAutoGUI jumps unless it is given over 0.1 s.
 _DRAG_SECONDS = 0.5
 _LEG_SECONDS = 0.15
+# Without one, presses can share a time stamp, and Qt then sees no double click.
+_CLICK_GAP = 0.05
 _HOVER_SECONDS = 1.0
-_PASTE_SECONDS = 0.3
+_CLIPBOARD_SECONDS = 0.3
 _SAME_SPOT = 10
 _PASTE_KEYS = {"v", "insert"}
 
@@ -64,11 +66,13 @@ def _pull(position: Point | None, button: MouseButton) -> str:
 
 def _click(position: Point | None, button: MouseButton, count: int) -> str:
     at = position or ()
-    if count == 1 and button in dialect.BUTTONS:
-        return _call("click" if button == "left" else f"{button}Click", *at)
-    if count in (2, 3):
-        return _call("doubleClick" if count == 2 else "tripleClick", *at, **_unless_left(button))
-    return _call("click", *at, **({"clicks": count} if count > 1 else {}), **_unless_left(button))
+    if count == 1:
+        if button in dialect.BUTTONS:
+            return _call("click" if button == "left" else f"{button}Click", *at)
+        return _call("click", *at, button=button)
+    if count <= 3:
+        return _call("doubleClick" if count == 2 else "tripleClick", *at, interval=_CLICK_GAP, **_unless_left(button))
+    return _call("click", *at, clicks=count, interval=_CLICK_GAP, **_unless_left(button))
 
 
 def _click_lines(action: Action, button: MouseButton) -> list[str]:
@@ -84,7 +88,7 @@ def _drag_lines(action: Action, button: MouseButton) -> list[str]:
     lines = _keys("keyDown", at_press)
     if action.count > 1:
         lines.append(_click(action.origin, button, action.count - 1))
-    if action.path or at_release != at_press:
+    if action.path or action.count > 1 or at_release != at_press:
         lines.append(_call("mouseDown", *(action.origin or ()), **_unless_left(button)))
         lines += _keys("keyUp", [name for name in at_press if name not in at_release])
         lines += _keys("keyDown", [name for name in at_release if name not in at_press])
@@ -221,9 +225,14 @@ class _Writer:
         if not _is_pasted(action):
             return [_call("write", action.value)]
         paste = _call("hotkey", "command" if self._habits.system == "macos" else "ctrl", "v")
-        lines = [f"pyperclip.copy({action.value!r})", paste]
+        lines = [*self._copy(repr(action.value)), paste]
         if index < max(self._last_pasted, self._last_paste_key):
-            lines.append(_pause(_PASTE_SECONDS, dialect.PASTING))
+            lines.append(_pause(_CLIPBOARD_SECONDS, dialect.CLIPBOARD))
         if index < self._last_paste_key:  # The person's own paste must find what they had copied.
-            return ["clipboard = pyperclip.paste()", *lines, "pyperclip.copy(clipboard)"]
+            return ["clipboard = pyperclip.paste()", *lines, *self._copy("clipboard")]
         return lines
+
+    def _copy(self, expression: str) -> list[str]:
+        # On X11 copy() returns before its helper owns the clipboard, and a prompt paste finds the old text.
+        wait = [_pause(_CLIPBOARD_SECONDS, dialect.CLIPBOARD)] if self._habits.system == "x11" else []
+        return [f"pyperclip.copy({expression})", *wait]

@@ -13,7 +13,7 @@ OUTSIDE = "outside the recorded area: "
 # After a pause that only the replay needs, and that is no action of the person's.
 SEPARATE_CLICKS = "not a double click"
 HOVER = "hover"
-PASTING = "let the paste finish"
+CLIPBOARD = "wait for the clipboard"
 # After a scroll that was rounded.
 EXACTLY = "exactly "
 

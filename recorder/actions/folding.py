@@ -23,7 +23,7 @@ def fold(parts: Sequence[Action], joined: set[int]) -> list[Action]:
 
 
 def _doubles(click: Action, action: Action) -> bool:
-    if click.clicked_button is None or click.hold is not None or action.hold is not None or click.modifiers:
+    if click.clicked_button is None or click.hold or action.hold or click.modifiers:
         return False
     if action.action_type == "drag to":
         return (click.clicked_button, click.position) == (action.button, action.origin)
@@ -76,7 +76,7 @@ def _changing_modifiers(
     added = {str(change.value) for change in changes if change.action_type == "keydown"}
     # The clicks that began it stand between it and its modifiers.
     clicks = 1 if before and _doubles(before[-1], drag) else 0
-    pressed = _modifiers(before[: len(before) - clicks][::-1], "keydown")
+    pressed = _modifiers(before[: len(before) - clicks][::-1], "keydown")[: len(MODIFIERS)]
     released = _modifiers(parts[stop:], "keyup")
     for number in range(len(pressed), -1, -1):
         at_press = set(pressed[:number])

@@ -3,7 +3,7 @@
 import re
 
 from recorder.actions import arguments, dialect
-from recorder.actions.calls import Call, read_calls, refusal
+from recorder.actions.calls import MAX_CALLS, MAX_CHARACTERS, Call, read_calls, refusal
 from recorder.actions.folding import fold
 from recorder.actions.keys import join_hotkey, split_hotkey
 from recorder.actions.model import CLICKS, Action
@@ -18,7 +18,7 @@ _CLICKS: dict[str, tuple[MouseButton, int]] = {
     "doubleClick": ("left", 2),
     "tripleClick": ("left", 3),
 }
-_REPLAY_PAUSES = (dialect.SEPARATE_CLICKS, dialect.HOVER, dialect.PASTING)
+_REPLAY_PAUSES = (dialect.SEPARATE_CLICKS, dialect.HOVER, dialect.CLIPBOARD)
 _PASTES = (["ctrl", "v"], ["command", "v"])
 _EXACT_NOTCHES = re.compile(re.escape(dialect.EXACTLY) + r"(-?\d{1,6}\.\d{1,20})")
 
@@ -45,6 +45,7 @@ class _Parser:
         self._size = size
         self._pointer: Point | None = None
         self._previous = ""
+        self._typed = 0
         self._after_click: int | None = None
         self._clipboard: str | None = None
         self._unpasted: Call | None = None
@@ -66,9 +67,11 @@ class _Parser:
             case function if function in _CLICKS:
                 self._click(call)
             case _:
-                self.parts += self._keyboard(call)
+                self._add_keys(self._keyboard(call), call)
         self._previous = call.function
-        self._after_click = len(self.parts) if call.function in _CLICKS else None
+        if call.function not in ("moveTo", "moveRel"):
+            clicked = call.function in _CLICKS and not call.outside and arguments.button(call) in dialect.BUTTONS
+            self._after_click = len(self.parts) if clicked else None
 
     def check_pasted(self) -> None:
         if self._unpasted:
@@ -141,6 +144,13 @@ class _Parser:
         if call.function == "copy":
             self._clipboard, self._unpasted = arguments.text(call, "text", call.arguments.get("text")), call
 
+    def _add_keys(self, actions: list[Action], call: Call) -> None:
+        """A short loop can multiply a long text."""
+        self.parts += actions
+        self._typed += sum(len(str(action.value)) for action in actions)
+        if self._typed > MAX_CHARACTERS or len(self.parts) > MAX_CALLS:
+            raise refusal("The code types too much.", call.line, "Split it into steps.")
+
     def _keyboard(self, call: Call) -> list[Action]:
         match call.function:
             case "unconfirmed" | "secret":
@@ -175,6 +185,6 @@ def _presses(call: Call) -> list[Action]:
     names, times = arguments.keys(call, "keys"), arguments.count(call, "presses")
     if len(names) == 1:
         return [Action(action_type="press", value=names[0], count=times)]
-    if len(names) * times > arguments.MOST_PRESSES:
-        raise refusal(f"press() with a list may press at most {arguments.MOST_PRESSES} keys.", call.line)
+    if len(names) * times > MAX_CALLS:
+        raise refusal(f"press() with a list may press at most {MAX_CALLS:,} keys.", call.line)
     return [Action(action_type="press", value=name) for name in names] * times

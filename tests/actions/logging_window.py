@@ -8,10 +8,17 @@ from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 TITLE = "Logging window"
-TEXT = "\n".join(f"line {number} " + "alpha beta gamma delta " * 12 for number in range(120))
+LINES = [f"line {number} " + "alpha beta gamma delta " * 12 for number in range(120)]
 MODIFIER_KEYS = {Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta, Qt.Key.Key_Super_L}
 # The recorder's keys, and those that only choose a character.
-UNLOGGED = {Qt.Key.Key_F8, Qt.Key.Key_F9, Qt.Key.Key_CapsLock, Qt.Key.Key_NumLock}
+UNLOGGED = {
+    Qt.Key.Key_F8,
+    Qt.Key.Key_F9,
+    Qt.Key.Key_CapsLock,
+    Qt.Key.Key_NumLock,
+    Qt.Key.Key_AltGr,
+    Qt.Key.Key_Dead_Acute,
+}
 
 
 def held(event):
@@ -36,7 +43,7 @@ class LoggingWindow(QPlainTextEdit):
 
     def start_afresh(self):
         self.log, self.trail, self.keys_down, self.lone, self.pointer = [], [], set(), None, None
-        self.setPlainText(TEXT)
+        self.setPlainText("\n".join(LINES))
         self.verticalScrollBar().setValue(40)
         self.horizontalScrollBar().setValue(200)
         self.setTextCursor(self.cursorForPosition(self.rect().center()))
@@ -46,7 +53,7 @@ class LoggingWindow(QPlainTextEdit):
         cursor = self.textCursor()
         effect = {
             "log": self.log,
-            "lines": [line for line in self.toPlainText().split("\n") if line not in TEXT.split("\n")],
+            "lines": [line for line in self.toPlainText().split("\n") if line not in LINES],
             "length": len(self.toPlainText()),
             "selection": [cursor.anchor(), cursor.position()],
             "scrolled": [self.horizontalScrollBar().value(), self.verticalScrollBar().value()],
@@ -86,9 +93,13 @@ class LoggingWindow(QPlainTextEdit):
         if key == Qt.Key.Key_Pause or key in UNLOGGED:
             return
         self.keys_down.add(event.nativeScanCode())
+        if key == Qt.Key.Key_Tab and self.lone:
+            self.log.append(["switcher opens"])  # It matters whether the modifier stayed down since the last Tab.
         self.lone = key if key in MODIFIER_KEYS else None
         # Typed and pasted characters are judged by the text that they leave.
-        types = event.text() and event.text().isprintable() and set(held(event)) <= {"ShiftModifier"}
+        types = (
+            event.text() and event.text().isprintable() and set(held(event)) <= {"ShiftModifier", "GroupSwitchModifier"}
+        )
         if key not in MODIFIER_KEYS and not types and not event.matches(QKeySequence.StandardKey.Paste):
             self.log.append(["key", QKeySequence(key).toString(), held(event)])
         super().keyPressEvent(event)

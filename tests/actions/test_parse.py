@@ -102,10 +102,11 @@ def test_code_is_never_run(tmp_path):
         "press(" + "[" * 5000 + "]" * 5000 + ")",
         "scroll(" + "-" * 50_000 + "1)",
         "".join(" " * depth + "with hold('a'):\n" for depth in range(20)) + " " * 20 + "pass",
+        f"for _ in range(9000): write({'a' * 9000!r})",
         "press('\0')",
         "write('\ud83d')",
     ],
-    ids=["long", "brackets", "signs", "blocks", "null", "half an emoji"],
+    ids=["long", "brackets", "signs", "blocks", "looped text", "null", "half an emoji"],
 )
 def test_code_beyond_the_limits_is_refused(code):
     with pytest.raises(RecorderError):

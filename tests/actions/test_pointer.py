@@ -38,10 +38,10 @@ def test_a_click_outside_the_area_is_not_replayed_on_the_nearest_pixel():
         ("left", 1, "pyautogui.click(100, 200)"),
         ("right", 1, "pyautogui.rightClick(100, 200)"),
         ("middle", 1, "pyautogui.middleClick(100, 200)"),
-        ("left", 2, "pyautogui.doubleClick(100, 200)"),
-        ("right", 2, "pyautogui.doubleClick(100, 200, button='right')"),
-        ("left", 3, "pyautogui.tripleClick(100, 200)"),
-        ("left", 5, "pyautogui.click(100, 200, clicks=5)"),
+        ("left", 2, "pyautogui.doubleClick(100, 200, interval=0.05)"),
+        ("right", 2, "pyautogui.doubleClick(100, 200, interval=0.05, button='right')"),
+        ("left", 3, "pyautogui.tripleClick(100, 200, interval=0.05)"),
+        ("left", 5, "pyautogui.click(100, 200, clicks=5, interval=0.05)"),
         ("back", 1, "# PyAutoGUI cannot do this: pyautogui.click(100, 200, button='back')"),
     ],
 )
@@ -127,7 +127,7 @@ def test_a_drawn_circle_stays_round():
 def test_double_click_and_drag_selects_by_words():
     hands = Hands().click(100, 200).press().glide(300, 200).release()
     assert hands.did() == [("drag to", (300, 200), 2)]
-    assert hands.code()[:2] == ["pyautogui.click(100, 200)", "pyautogui.moveTo(100, 200)"]
+    assert hands.code()[:2] == ["pyautogui.click(100, 200)", "pyautogui.mouseDown(100, 200)"]
 
 
 def test_ctrl_pressed_during_a_drag_is_down_at_the_drop_only():
