@@ -5,7 +5,6 @@ On Linux it overwrites python-xlib with an old copy, so it must never be install
 
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[1] / ".cache" / "pyautogui"
@@ -19,7 +18,7 @@ def ensure() -> Path:
     wanted = "\n".join((sys.version, *PINS))
     if python.exists() and stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
         return python
-    venv.create(FOLDER, clear=True, with_pip=True, symlinks=sys.platform != "win32")
+    subprocess.run([sys.executable, "-m", "venv", "--clear", FOLDER], check=True)
     # Its other dependencies are for screenshots and message boxes, and one of them exits where tkinter is missing.
     subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-deps", *PINS], check=True)
     stamp.write_text(wanted, encoding="utf-8")

@@ -62,7 +62,8 @@ def _reacted_to(rests: dict[int, _Rest], events: Sequence[InputEvent], screen: "
             following = event
         elif (rest := rests.get(index)) and not (following and apart(rest.move, following) <= _TRAVEL):
             is_long = rest.until - rest.move.t >= _HOVER
-            if (is_long and screen.reacted(rest)) or (following and screen.opened(rest, pixel(following, area))):
+            target = pixel(following, area) if following else None
+            if (is_long and screen.reacted(rest, target)) or (target and screen.opened(rest, target)):
                 hovers.append(rest)
                 following = rest.move
     return hovers
@@ -123,15 +124,18 @@ class _Screen:
         self._area = area
         self._zoom = max(area.scale, area.size[0] / area.box.width)
 
-    def reacted(self, rest: _Rest) -> bool:
-        """A highlight, a tooltip or a menu appeared by the pointer."""
+    def reacted(self, rest: _Rest, target: Point | None) -> bool:
+        """A highlight, a tooltip or a menu appeared by the pointer. ``target`` is where it acted next."""
         point = pixel(rest.move, self._area)
         width, height = self._area.size
         for change in self._fresh(rest, rest.move.t - _APPROACH):
             box = change.box
             if not box.grown(round(_NEAR * self._zoom)).contains(*point):
                 continue
-            if rest.last_input == -math.inf or box.height <= _TOOLTIP_HEIGHT * self._zoom:
+            is_thin = box.height <= _TOOLTIP_HEIGHT * self._zoom
+            if is_thin and target and box.contains(*point) and box.contains(*target):
+                continue  # The highlight of the very control that is then used.
+            if is_thin or rest.last_input == -math.inf:
                 return True
             # Anything larger may be a window that an earlier click was slow to open.
             if box.width * box.height <= width * height / 4 and (

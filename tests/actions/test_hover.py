@@ -60,6 +60,11 @@ def test_a_rest_before_clicking_there_is_only_the_click():
     assert hands.did() == [("left click", (303, 201))]
 
 
+def test_reading_a_menu_item_before_clicking_further_along_it_is_only_the_click():
+    hands = with_open_menu().glide(150, 200).change(100, 190, 220, 25).wait(1).glide(200, 204).click()
+    assert hands.did()[1:] == [("left click", (200, 204))]
+
+
 def test_a_dialog_that_opens_late_under_the_parked_pointer_is_no_hover():
     hands = Hands().click(120, 15).change(100, 5, 60, 20).glide(400, 300).wait(0.4).change(*DIALOG).wait(1)
     assert [kind for kind, _ in hands.glide(800, 550).click().did()] == ["left click"] * 2
