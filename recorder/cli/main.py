@@ -9,7 +9,7 @@ import typer
 
 from recorder import __version__
 from recorder.base.errors import explain
-from recorder.cli import attempts, importing, plan, record, review
+from recorder.cli import attempts, export, importing, plan, record, review
 from recorder.cli.shell import WorkspaceOption, say, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -23,6 +23,7 @@ app.command()(review.adjudicate)
 app.command()(review.reviews)
 app.command()(review.agreement)
 app.command("import")(importing.import_path)
+app.command()(export.export)
 
 
 @app.callback(invoke_without_command=True)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from recorder.actions.model import Action
 from recorder.base.geometry import Box
-from recorder.base.records import Record, new_id, now
+from recorder.base.records import Model, Record, new_id, now
 from recorder.plan.model import Instructions
 from recorder.store.attempt import Variant
 
@@ -20,7 +20,24 @@ class Entry(Record):
     at: datetime = Field(default_factory=now)
 
 
-class AttemptNote(Entry):
+class Mask(Model):
+    """A part of the screen that no export may show."""
+
+    box: Box
+    size: tuple[int, int]
+    """Of the still that it was drawn on. On a picture of another size the box would cover something else."""
+
+
+class PrivacyNote(Entry):
+    """These add up rather than override, so that no colleague's note can undo another's by coming later."""
+
+    mask: Mask | None = None
+    hidden_text: str | None = None
+    lifts: str | None = None
+    """The id of a note whose mask or hidden text no longer applies."""
+
+
+class AttemptNote(PrivacyNote):
     """Each field that is not None overrides what the attempt, or an earlier note, says."""
 
     set_aside: bool | None = None
@@ -31,8 +48,10 @@ class AttemptNote(Entry):
     """A later wording of the step, for which the attempt was confirmed to hold too."""
 
 
-class TaskNote(Entry):
+class TaskNote(PrivacyNote):
     step: str | None = None
     mark: Literal["skipped", "unskipped"] | None = None
     ignored_areas: tuple[Box, ...] | None = None
     """Parts of the image, such as a clock, that comparisons pass over."""
+    deleted: tuple[str, ...] | None = None
+    """The ids of attempts that were deleted for good. No merge or import brings them back."""

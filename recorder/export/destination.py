@@ -1,0 +1,134 @@
+"""The export's folder: put together beside its place, then moved there in one step."""
+
+import contextlib
+import glob
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TextIO
+
+from filelock import FileLock
+
+from recorder import __version__
+from recorder.base.errors import RecorderError
+from recorder.base.files import rename, sha256_of
+from recorder.base.progress import Progress
+from recorder.base.records import FORMAT_VERSION
+from recorder.store.workspace import Workspace
+
+MANIFEST_FILE = "manifest.json"
+_MAKER = "criticgui-recorder"
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_ELSEWHERE = "Name a new or empty folder."
+
+
+def open_text(path: Path) -> TextIO:
+    """The same bytes on every system."""
+    return path.open("w", encoding="utf-8", newline="\n")
+
+
+def json_line(row: object) -> str:
+    """Readable, but with no character that some readers take for the end of a line."""
+    text = json.dumps(row, ensure_ascii=False)
+    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
+
+
+def checked_destination(workspace: Workspace, out: Path) -> Path:
+    out = out.expanduser().resolve()
+    if out.is_relative_to(workspace.recordings) or out.is_relative_to(workspace.plans):
+        raise RecorderError("An export cannot go among the plans or recordings.", where=out, fix=_ELSEWHERE)
+    _check_replaceable(out)
+    if Path.cwd().is_relative_to(out):
+        what = "An export takes the place of its folder, and this one is in use as the current folder."
+        raise RecorderError(what, where=out, fix="Name a new folder inside it.")
+    return out
+
+
+def _check_replaceable(out: Path) -> None:
+    if not out.exists():
+        return
+    if not out.is_dir():
+        raise RecorderError("An export is a folder, and this is a file.", where=out, fix=_ELSEWHERE)
+    listed = _listed_files(out)
+    for name in _files_under(out):
+        if name.rpartition("/")[2] in _LITTER or name in listed:
+            continue
+        if not listed:
+            raise RecorderError("This folder is not empty, and is not an export of ours.", where=out, fix=_ELSEWHERE)
+        what = f"{name} was added to this export, and replacing the export would delete it."
+        raise RecorderError(what, where=out, fix="Move it elsewhere, or name another folder.")
+
+
+def _listed_files(folder: Path) -> set[str]:
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        manifest = json.loads((folder / MANIFEST_FILE).read_bytes())
+        if manifest["made_by"] == _MAKER:
+            return {MANIFEST_FILE, *manifest["files"]}
+    return set()
+
+
+def _files_under(folder: Path, prefix: str = "") -> Iterator[str]:
+    """In a fixed order. A link counts as a file, and is not followed."""
+    for name in sorted(os.listdir(folder)):  # noqa: PTH208  (names take less memory than paths)
+        path = folder / name
+        if path.is_dir() and not path.is_symlink():
+            yield from _files_under(path, f"{prefix}{name}/")
+        else:
+            yield prefix + name
+
+
+@contextlib.contextmanager
+def building(out: Path) -> Iterator[Path]:
+    """A folder that becomes ``out`` if the block ends well, and otherwise leaves no trace."""
+    prefix = f".{out.name[:40]}.partial-"
+    out.parent.mkdir(parents=True, exist_ok=True)
+    for leftover in out.parent.glob(glob.escape(prefix) + "?" * 8):
+        _remove_if_abandoned(leftover)
+    scratch = out.with_name(prefix + secrets.token_hex(4))
+    try:
+        scratch.mkdir()
+    except OSError as error:
+        error.filename = str(out.parent)
+        raise
+    try:
+        with FileLock(scratch / "lock"):
+            (scratch / "new").mkdir()
+            yield scratch / "new"
+            _check_replaceable(out)  # Again: a long export leaves time to save something there.
+            _swap(scratch, out)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _remove_if_abandoned(scratch: Path) -> None:
+    """The system releases the lock of an export that was killed."""
+    with contextlib.suppress(OSError):
+        if (scratch / "new").is_dir() or (scratch / "old").is_dir():
+            with FileLock(scratch / "lock", timeout=0):
+                pass
+            shutil.rmtree(scratch)
+
+
+def _swap(scratch: Path, out: Path) -> None:
+    if out.exists():
+        rename(out, scratch / "old")
+    try:
+        rename(scratch / "new", out)
+    except BaseException:
+        if (scratch / "old").exists() and not out.exists():
+            rename(scratch / "old", out)
+        raise
+
+
+def write_manifest(folder: Path, facts: Mapping[str, object], progress: Progress) -> None:
+    """Streamed, so that memory does not grow with the export. It holds no time: the same input gives the same bytes."""
+    head = {"format": FORMAT_VERSION, "made_by": _MAKER, "version": __version__, **facts}
+    with open_text(folder / MANIFEST_FILE) as manifest:
+        manifest.write(json.dumps(head, ensure_ascii=False, indent=1).removesuffix("\n}") + ',\n "files": {')
+        for index, name in enumerate(name for name in _files_under(folder) if name != MANIFEST_FILE):
+            progress.update(1, 1)
+            manifest.write(f'{"," if index else ""}\n  {json.dumps(name)}: "{sha256_of(folder / name)}"')
+        manifest.write("\n }\n}\n")

@@ -1,0 +1,1 @@
+"""One module for each format. Each has a writer that takes samples one at a time."""

@@ -1,0 +1,21 @@
+"""CriticGUI's format: samples.jsonl beside media/<uid>/."""
+
+import json
+
+from recorder.export.formats.writer import Writer
+from recorder.export.reading import SAMPLES_FILE
+from recorder.export.sample import Sample, split_answer
+
+SCHEMA_FILE = "sample.schema.json"
+
+
+class CriticGuiWriter(Writer):
+    def add(self, sample: Sample) -> None:
+        row = split_answer(sample)[0] if self.options.separate_answers else sample.model_dump(mode="json")
+        self.write_row(SAMPLES_FILE, row)
+        if sample.split:
+            self.write_row(f"{sample.split}.jsonl", row)
+
+    def finish(self) -> None:
+        schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Sample.model_json_schema()
+        self.file(SCHEMA_FILE).write(json.dumps(schema, indent=1) + "\n")

@@ -1,0 +1,77 @@
+"""What to export, and how."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from recorder.base.errors import RecorderError
+
+Format = Literal["criticgui", "hf", "sharegpt", "agentnet"]
+Splits = tuple[tuple[str, float], ...]
+REFERENCE = "reference"
+"""The kind of an attempt that is no variant."""
+# A split's name becomes a file's, and `datasets` keeps "all" for itself.
+_TAKEN_NAMES = re.compile(r"all|samples|answers|trajectories|con|prn|aux|nul|com\d|lpt\d")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Each names the values to keep; an empty one keeps all."""
+
+    software: tuple[str, ...] = ()
+    task: tuple[str, ...] = ()
+    source: tuple[str, ...] = ()
+    kind: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: Format = "criticgui"
+    filters: Filters = Filters()
+    splits: Splits = ()
+    seed: int = 0
+    separate_answers: bool = False
+    gallery: bool = True
+    video: bool = True
+    events: bool = False
+    fps: int | None = None
+    """Re-encode clips at a constant rate."""
+    video_height: int | None = None
+    """Scale down clips that are taller. Stills keep their size."""
+    burn_in: bool = False
+    """Draw clicks and keys into the clips."""
+
+    def __post_init__(self) -> None:
+        if self.format not in get_args(Format):
+            raise RecorderError(f"There is no format {self.format!r}.", fix=f"Use {', '.join(get_args(Format))}.")
+        if self.fps is not None and not 1 <= self.fps <= 60:
+            raise RecorderError(f"{self.fps} is no usable frame rate.", fix="Use 1 to 60.")
+        if self.video_height is not None and self.video_height < 64:
+            raise RecorderError(f"A clip cannot be {self.video_height} pixels high.", fix="Use 64 or more.")
+
+    @property
+    def with_clips(self) -> bool:
+        return self.video and self.format != "agentnet"
+
+    @property
+    def needs_ffmpeg(self) -> bool:
+        return self.with_clips and bool(self.fps or self.video_height)
+
+
+def parse_splits(text: str) -> Splits:
+    """``train=0.8,test=0.2``, or the same in per cent. Chinese punctuation reads like ASCII."""
+    fix = "Write it like train=0.8,test=0.2."
+    shares: dict[str, float] = {}
+    for part in filter(str.strip, re.split("[,，;]", text)):
+        found = re.fullmatch(r"\s*([a-z][a-z0-9_]{0,30})\s*[=＝]\s*(\d*\.?\d+)\s*%?\s*", part.lower())
+        if not found or not float(found[2]):
+            raise RecorderError(f"{part.strip()!r} is not a split's name and share.", fix=fix)
+        if found[1] in shares or _TAKEN_NAMES.fullmatch(found[1]):
+            raise RecorderError(f"The name {found[1]!r} is taken.", fix="Give that split another name.")
+        shares[found[1]] = float(found[2])
+    total = sum(shares.values())
+    if shares and not any(math.isclose(total, whole, rel_tol=0.011) for whole in (1, 100)):
+        raise RecorderError(f"The splits' shares add up to {total:g}, not to 1.", fix=fix)
+    return tuple((name, share / total) for name, share in shares.items())

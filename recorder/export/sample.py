@@ -1,0 +1,215 @@
+"""A sample: one row of samples.jsonl. The JSON Schema that goes out with an export is made from these models."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import ConfigDict, Field, PrivateAttr, StringConstraints, field_serializer, field_validator
+
+from recorder.actions.model import Action
+from recorder.base.errors import RecorderError
+from recorder.base.events import InputHabits
+from recorder.base.geometry import Box, Point
+from recorder.base.records import Model, Record, RelativePath
+from recorder.media.stills import StillKind
+from recorder.store.attempt import Source
+from recorder.store.reviews import Label, Origin
+
+Uid = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,200}$")]
+POSITIVE, NEGATIVE = "positive", "negative-"
+ANSWER_META = ("variant", "run", "order", "flags")
+"""What in ``meta`` hints at the label. It leaves with ``review`` when the answers are kept apart."""
+
+
+class _Part(Model):
+    model_config = ConfigDict(use_attribute_docstrings=True, validate_by_name=True, serialize_by_alias=True)
+
+
+class Meta(_Part):
+    plan_sha256: str = ""
+    task_id: str
+    software: str = ""
+    variant: str | None = None
+    """`positive`, or `negative-<kind>`: what the recorder intended. It is not the label."""
+    inst_id: str = ""
+    """The step's position in the plan, such as `h0l1a0`."""
+    step_id: int = 0
+    """The step's index in the plan, from 0."""
+    query: str = ""
+    """What the user asked for."""
+    run: str | None = None
+    """Shared by the samples of one trajectory."""
+    order: int | None = None
+    """Its place in time among the samples of its run, from 0."""
+    flags: tuple[str, ...] = ()
+    """What was noticed about the capture, such as `unsettled`."""
+
+
+class SampleInstructions(_Part):
+    milestone: str = Field("", alias="high-level")
+    subtask: str = Field("", alias="low-level")
+    step: str = Field(alias="atomic-level")
+
+
+class Media(_Part):
+    """Paths relative to the export."""
+
+    before: RelativePath
+    after: RelativePath
+    video: RelativePath | None = None
+    events: RelativePath | None = None
+
+
+class Screen(_Part):
+    width: int
+    height: int
+    scale: float = 1.0
+    """The display's scaling, 1.5 for 150%. Positions are pixels of the stills whatever it is."""
+    habits: InputHabits = InputHabits()
+
+
+class Pointer(_Part):
+    position: Point
+    name: str = ""
+    """The system's name for its shape, if any."""
+
+
+class SampleStill(_Part):
+    kind: StillKind
+    """`action` is the screen just before an action began; `release` is just before a drag ended."""
+    file: RelativePath
+    time: float = 0.0
+    """Seconds of the video."""
+    action: int | None = None
+    """The index in `actions` of the action that it belongs to."""
+    pointer: Pointer | None = None
+
+
+class SampleBox(_Part):
+    box: Box
+    """Left, top, width and height, in pixels of the stills."""
+    still: RelativePath | None = None
+    """The still that it was drawn on; null for a frame of the video."""
+    time: float = 0.0
+
+
+class SampleReview(_Part):
+    label: Label
+    reason: str = ""
+    perturbation: str | None = None
+    """The deliberate deviation, as noted when recording."""
+    parent_uid: Uid | None = None
+    """The sample that this is a variant of. Its row may be absent."""
+    reviewer: str = ""
+    by: Origin = "person"
+    helpful: bool | None = None
+    """It made progress toward the task. Here and below, null means not answered."""
+    subtask_complete: bool | None = None
+    task_complete: bool | None = None
+    against_goal: bool | None = None
+    """It worked, but against what the user asked for."""
+    category: str | None = None
+    assisted: bool = False
+    """A model drafted the reason, and the reviewer took it over."""
+    boxes: tuple[SampleBox, ...] = ()
+    """The parts of the pictures that decide the label."""
+    moments: tuple[float, ...] = ()
+    """The seconds of the video that decide the label."""
+
+    @field_validator("parent_uid", mode="before")
+    @classmethod
+    def _blank_is_none(cls, value: object) -> object:
+        return value or None
+
+
+class Sample(_Part, Record):
+    """One reviewed attempt at one atomic step."""
+
+    uid: Uid
+    source: Source = "human_demonstration"
+    split: str | None = None
+    meta: Meta
+    instructions: SampleInstructions
+    actions: tuple[Action, ...] = ()
+    action_code: str = ""
+    """PyAutoGUI statements; `pyautogui`, `pyperclip` and `time` count as imported."""
+    media: Media
+    screen: Screen | None = None
+    duration: float | None = None
+    """Of the video, in seconds."""
+    stills: tuple[SampleStill, ...] = ()
+    """Every still in order of time, before and after included."""
+    masks: tuple[Box, ...] = ()
+    """Parts of every still and frame that were painted black."""
+    origin: dict[str, str] | None = None
+    """For imported data: where it came from."""
+    review: SampleReview | None = None
+    """Absent where the answers are kept in a file of their own."""
+
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @field_validator("actions", mode="before")
+    @classmethod
+    def _whole_pixels(cls, actions: object) -> object:
+        """The toolkit writes positions as the system gave them, which on macOS is in fractions."""
+        return [_rounded(action) for action in actions] if isinstance(actions, list) else actions
+
+    @field_validator("action_code", mode="before")
+    @classmethod
+    def _one_string(cls, code: object) -> object:
+        return "\n".join(code) if isinstance(code, list) and all(isinstance(line, str) for line in code) else code
+
+    @field_serializer("actions")
+    def _as_criticgui(self, actions: tuple[Action, ...]) -> list[dict[str, object]]:
+        return [action.as_criticgui() for action in actions]
+
+    @property
+    def label(self) -> Label | None:
+        return self.review.label if self.review else None
+
+    @property
+    def before(self) -> Path:
+        return self.path(self.media.before)
+
+    @property
+    def after(self) -> Path:
+        return self.path(self.media.after)
+
+    @property
+    def video(self) -> Path | None:
+        return self.path(self.media.video) if self.media.video else None
+
+    def path(self, relative: str) -> Path:
+        """Where one of this sample's files is. It is never outside the sample's folder, even by way of a link."""
+        path = (self._folder / relative).resolve()
+        if not path.is_relative_to(self._folder.resolve()):
+            raise RecorderError(f"The file {relative} leads out of the folder.", where=self._folder)
+        return path
+
+    def _found_in(self, folder: Path) -> Self:
+        self._folder = folder
+        return self
+
+
+def locate(sample: Sample, folder: Path) -> Sample:
+    """Tell a sample which folder its paths are relative to."""
+    return sample._found_in(folder)
+
+
+def files_of(sample: Sample) -> list[str]:
+    named = (*sample.media.model_dump().values(), *(still.file for still in sample.stills))
+    return list(dict.fromkeys(file for file in named if file))
+
+
+def _rounded(action: object) -> object:
+    if not isinstance(action, dict) or not isinstance(position := action.get("position"), list):
+        return action
+    return action | {"position": [round(n) if isinstance(n, float) and abs(n) < 1e9 else n for n in position]}
+
+
+def split_answer(sample: Sample) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The row with nothing that hints at its label, and the row of the answers file that completes it."""
+    row = sample.model_dump(mode="json")
+    # An agent has no variants, so its trajectory gives nothing away.
+    kept = ("run", "order") if sample.source == "agent_exploration" else ()
+    meta = {name: row["meta"].pop(name) for name in ANSWER_META if name not in kept}
+    return row, {"uid": sample.uid, "meta": meta, "origin": row.pop("origin"), "review": row.pop("review")}

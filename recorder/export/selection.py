@@ -1,0 +1,143 @@
+"""Which attempts may go out, and what is blocking each of the others."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from itertools import groupby
+from pathlib import Path
+
+from recorder.actions.text import needs_confirmation
+from recorder.base.errors import RecorderError
+from recorder.base.progress import Progress
+from recorder.export.options import REFERENCE, Filters
+from recorder.review.verdict import Verdict, verdict_of
+from recorder.store.catalogue import Catalogue
+from recorder.store.privacy import Privacy, TaskPrivacy
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+BLOCKERS = {
+    "unreviewed": ("Not reviewed yet", "Label it on the Review page, or with `criticgui label`."),
+    "needs-more": ("Needs another reviewer", "Ask a colleague, or lower the setting review.required_reviews."),
+    "conflict": ("Reviewers disagree", "Settle it on the Review page, or with `criticgui adjudicate`."),
+    "outdated": ("Changed since its review", "Review it again."),
+    "unusable": ("Reviewed as unusable", "Record the step again."),
+    "unconfirmed-text": ("Typed text is unconfirmed", "Confirm what the input method entered, on the Review page."),
+    "no-instruction": ("No atomic instruction", "Supply it on the Review page, or with `label --instruction`."),
+    "no-still": ("No before- or after-still", "Record the step again, or import a source that has both."),
+    "incomplete": ("Incomplete", "The take was cut off. Record the step again."),
+    "set-aside": ("Set aside", "Nothing, if it was retaken."),
+    "deleted": ("Deleted by a colleague", "Delete this copy too, with `criticgui delete`."),
+    "mask": ("A mask cannot be applied", "Draw the task's masks again on an attempt of this size."),
+    "damaged": ("Damaged", "Run `criticgui check`, and restore the file from a backup or a colleague's copy."),
+}
+"""By code: the reason, and what to do about it."""
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    attempt_id: str
+    code: str
+    """A key of ``BLOCKERS``."""
+    detail: str = ""
+
+    @property
+    def reason(self) -> str:
+        return BLOCKERS[self.code][0]
+
+    @property
+    def fix(self) -> str:
+        return BLOCKERS[self.code][1]
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (f"{self.attempt_id}: {self.reason}.", self.detail, self.fix)))
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """The little that is kept in memory of each attempt."""
+
+    id: str
+    folder: str
+    task: str = ""
+    software: str = ""
+    source: str = ""
+    kind: str = ""
+    label: str = ""
+    position: str = ""
+    instruction: str = ""
+    parent: str | None = None
+    order: int | None = None
+    privacy: Privacy = Privacy()
+    blocked: LeftOut | None = None
+
+    def passes(self, filters: Filters) -> bool:
+        wanted = ((field.name, getattr(filters, field.name)) for field in fields(filters))
+        return all(getattr(self, name) in values for name, values in wanted if values)
+
+
+_NOTHING_PRIVATE = Privacy()
+
+
+def survey(workspace: Workspace, required_reviews: int, progress: Progress | None = None) -> list[Candidate]:
+    """Every attempt. Only one task's records are in memory at a time."""
+    candidates: list[Candidate] = []
+    folders = (progress or Progress()).track(workspace.attempt_folders())
+    for task_folder, inside in groupby(folders, key=lambda folder: folder.parent):
+        attempts = []
+        for folder in inside:
+            try:
+                attempts.append(StoredAttempt.load(folder))
+            except RecorderError as problem:
+                candidates.append(Candidate(folder.name, str(folder), blocked=damaged(folder.name, problem)))
+        candidates += _task_candidates(task_folder, Catalogue(attempts), required_reviews)
+    return candidates
+
+
+def damaged(attempt_id: str, problem: RecorderError) -> LeftOut:
+    return LeftOut(attempt_id, "damaged", str(RecorderError(problem.what, where=problem.where)))
+
+
+def _task_candidates(folder: Path, catalogue: Catalogue, required_reviews: int) -> Iterator[Candidate]:
+    task_privacy = TaskPrivacy(folder, catalogue)
+    in_run: Counter[str] = Counter()
+    for attempt in catalogue:
+        record, privacy, verdict = attempt.record, task_privacy.of(attempt), verdict_of(attempt, required_reviews)
+        blocked, order = blocker_of(attempt, verdict, privacy), None
+        if record.run and not blocked:
+            order = in_run[record.run]
+            in_run[record.run] += 1
+        yield Candidate(
+            id=attempt.id,
+            folder=str(attempt.folder),
+            task=record.task.task_id,
+            software=record.task.software,
+            source=record.source,
+            kind=attempt.variant.kind if attempt.variant else REFERENCE,
+            label=verdict.label or "",
+            position=record.step.position,
+            instruction=attempt.instructions.step,
+            parent=catalogue.parent_id(attempt),
+            order=order,
+            privacy=_NOTHING_PRIVATE if privacy == _NOTHING_PRIVATE else privacy,
+            blocked=blocked,
+        )
+
+
+def blocker_of(attempt: StoredAttempt, verdict: Verdict, privacy: Privacy) -> LeftOut | None:
+    """The first thing to put right: there is no use in reviewing what cannot go out anyway."""
+    record = attempt.record
+    if privacy.problems and not (privacy.deleted or attempt.set_aside):
+        return damaged(attempt.id, privacy.problems[0])
+    checks = {
+        "deleted": privacy.deleted,
+        "set-aside": attempt.set_aside,
+        "incomplete": not attempt.complete,
+        "no-still": not (record.before and record.after),
+        "unusable": verdict.state == "unusable",
+        "no-instruction": not attempt.instructions.step.strip(),
+        "unconfirmed-text": any(needs_confirmation(action) for action in attempt.actions),
+        "mask": bool(privacy.masks) and not privacy.boxes(record.area.size),
+    }
+    code = next((code for code, applies in checks.items() if applies), None if verdict.review else verdict.state)
+    return LeftOut(attempt.id, code) if code else None

@@ -1,0 +1,132 @@
+"""Clips from file to file: cutting with no re-encoding, painting over frames, and what ffmpeg does best."""
+
+import shutil
+import subprocess
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+
+from recorder.base.errors import RecorderError
+from recorder.media.images import Pixels
+from recorder.media.video_reader import VideoReader, frame_at
+from recorder.media.video_writer import VideoWriter, finish_clip
+
+_TICKS = 1000
+_QUALITY = 18
+"""Finer than a recording's, so that a second encoding loses little more."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    """The seconds of a clip to keep. Where they reach past one of its ends, the frame at that end is held."""
+
+    start: float
+    end: float
+
+    @property
+    def duration(self) -> float:
+        return round(self.end - self.start, 3)
+
+    def time(self, seconds: float) -> float:
+        """A time of the whole clip as one of the cut."""
+        return min(max(round(seconds - self.start, 3), 0.0), self.duration)
+
+
+def copy_clip(source: Path, target: Path, cut: Cut) -> bool:
+    """Cut by giving the packets new times. False, with nothing written, if browsers could not play the result.
+
+    The frames between the last key frame and the cut are needed to decode it. They get times below zero, which the
+    MP4's edit list tells players not to show.
+    """
+    with av.open(str(source), options={"format_whitelist": "mov,mp4,matroska,webm,nut,avi"}) as clip:
+        stream = clip.streams.video[0]
+        codec = stream.codec_context
+        if codec.name != "h264" or codec.pix_fmt != "yuv420p" or codec.has_b_frames:
+            return False
+        packets = [packet for packet in clip.demux(stream) if packet.size and packet.pts is not None]
+        ticks = [round(((packet.pts or 0) * packet.time_base - cut.start) * _TICKS) for packet in packets]
+        if not packets or ticks != sorted(set(ticks)):
+            return False
+        first = max(bisect_left(ticks, 1) - 1, sum(packet.is_discard for packet in packets))
+        key = max((index for index in range(first + 1) if packets[index].is_keyframe), default=0)
+        length = round(cut.duration * _TICKS)
+        stamps = [*range(key - first, 1), *(tick for tick in ticks[first + 1 :] if tick < length)]
+        _write_packets(target, stream, zip(packets[key:], stamps, [*stamps[1:], length], strict=False))
+    return True
+
+
+def _write_packets(target: Path, template: av.VideoStream, timed: Iterable[tuple["av.Packet[Any]", int, int]]) -> None:
+    with av.open(str(target), "w", format="mp4", options={"movflags": "faststart"}) as clip:
+        stream = clip.add_stream_from_template(template, opaque=True)
+        stream.time_base = Fraction(1, _TICKS)
+        for original, start, end in timed:
+            packet = av.Packet(bytes(original))  # A new one, which is not marked to be discarded.
+            packet.is_keyframe, packet.time_base = original.is_keyframe, Fraction(1, _TICKS)
+            packet.pts, packet.dts, packet.duration, packet.stream = start, start, end - start, stream
+            clip.mux(packet)
+
+
+def repaint_clip(
+    reader: VideoReader, target: Path, cut: Cut, paint: Callable[[Pixels, float], None], moments: Iterable[float] = ()
+) -> None:
+    """Encode the cut anew. ``paint`` changes each frame in place; ``moments`` are times that need a frame too."""
+    times = {0.0, *(cut.time(time) for time in reader.times), *(round(moment, 3) for moment in moments)}
+    live = target.with_suffix(".nut")
+    try:
+        writer = VideoWriter(live, reader.size, _QUALITY)
+        try:
+            for time in sorted(time for time in times if time == 0 or 0 < time < cut.duration):
+                pixels = np.array(reader.frame(frame_at(reader.times, time + cut.start)))
+                paint(pixels, time)
+                writer.write(pixels, time)
+        finally:
+            writer.close()
+        finish_clip(live, target, cut.duration)
+    finally:
+        live.unlink(missing_ok=True)
+
+
+def find_ffmpeg(setting: str = "") -> str:
+    if program := shutil.which(setting or "ffmpeg"):
+        return program
+    what = "A constant frame rate and scaled clips need the ffmpeg program, which was not found."
+    fix = (
+        "Install it (Windows: `winget install ffmpeg`; macOS: `brew install ffmpeg`; Debian: `apt install ffmpeg`), "
+        "give its path in the setting export.ffmpeg, or export without those options."
+    )
+    raise RecorderError(what, where=setting or None, fix=fix)
+
+
+def convert_clip(
+    program: str, source: Path, target: Path, duration: float, fps: int | None, height: int | None
+) -> None:
+    """To a constant frame rate, or to at most a height, or both."""
+    import ffmpeg
+
+    video = ffmpeg.input(f"file:{source}", format="mp4").video
+    if height:
+        video = video.filter("scale", -2, f"min(ih,{height - height % 2})", flags="area")
+    options: dict[str, object] = {"vcodec": "libx264", "preset": "veryfast", "crf": _QUALITY, "pix_fmt": "yuv420p"}
+    options |= {"bf": 0, "threads": 1, "movflags": "faststart", "map_metadata": -1}
+    if fps:
+        # Rounding up, so that no effect is ever shown before its cause.
+        video = video.filter("tpad", stop=-1, stop_mode="clone").filter("fps", fps, round="up")
+        options["t"] = duration
+    else:
+        options |= {"vsync": "passthrough", "enc_time_base": f"1/{_TICKS}"}
+    scaled = target if fps else target.with_suffix(".nut")
+    output = video.output(f"file:{scaled}", **options).global_args("-nostdin", "-loglevel", "error")
+    no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    done = subprocess.run(output.compile(program), capture_output=True, check=False, creationflags=no_console)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
+        raise RecorderError(f"ffmpeg failed ({said[-1]}).", where=program, fix="It must be a build with libx264.")
+    if not fps:
+        finish_clip(scaled, target, duration)  # ffmpeg forgets how long the last frame lasts.
+        scaled.unlink()

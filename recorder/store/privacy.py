@@ -1,0 +1,145 @@
+"""What must not leave the workspace: masks, hidden text, and attempts deleted for good.
+
+Masks and hidden text are notes. They change what is exported, never the evidence.
+"""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from recorder.base.errors import RecorderError
+from recorder.base.files import rename
+from recorder.base.geometry import Box
+from recorder.base.records import new_id
+from recorder.store.logs import read_entries
+from recorder.store.notes import AttemptNote, Mask, PrivacyNote, TaskNote
+from recorder.store.stored import NOTES, StoredAttempt
+from recorder.store.workspace import Workspace
+
+TEXT_LIMIT = 1000
+
+
+@dataclass(frozen=True)
+class Privacy:
+    """All that applies to one attempt."""
+
+    notes: tuple[PrivacyNote, ...] = ()
+    """The masks and hidden texts in force. A ``TaskNote`` holds for the whole task."""
+    deleted: bool = False
+    """Someone deleted it for good, in a copy of the workspace that was merged into this one."""
+    problems: tuple[RecorderError, ...] = ()
+    """Lines that could not be read. Any of them may have been a mask."""
+
+    @property
+    def masks(self) -> list[Mask]:
+        return [note.mask for note in self.notes if note.mask]
+
+    @property
+    def texts(self) -> list[str]:
+        return [note.hidden_text for note in self.notes if note.hidden_text]
+
+    def boxes(self, size: tuple[int, int]) -> tuple[Box, ...]:
+        return tuple(dict.fromkeys(mask.box for mask in self.masks if mask.size == size))
+
+
+class TaskPrivacy:
+    """A task's notes, read once. A re-pairing and its source show the same pixels, so each has the other's notes."""
+
+    def __init__(self, task_folder: Path, attempts: Iterable[StoredAttempt]) -> None:
+        self._problems: list[RecorderError] = []
+        self._notes = read_entries(TaskNote, task_folder / NOTES, self._problems)
+        self._deleted = {attempt_id for note in self._notes for attempt_id in note.deleted or ()}
+        self._sharing: dict[str, list[StoredAttempt]] = {}
+        for attempt in attempts:
+            self._sharing.setdefault(_evidence_id(attempt), []).append(attempt)
+
+    @classmethod
+    def load(cls, workspace: Workspace, task_id: str) -> "TaskPrivacy":
+        return cls(workspace.task_folder(task_id), workspace.catalogue(task_id))
+
+    def of(self, attempt: StoredAttempt) -> Privacy:
+        sharing = self._sharing.get(_evidence_id(attempt), [attempt])
+        notes = [*self._notes, *(note for each in sharing for note in each.notes)]
+        problems = [*self._problems, *(problem for each in sharing for problem in each.problems)]
+        if source := attempt.record.evidence_of:
+            if all(each.id != source for each in sharing):
+                problems.append(RecorderError(f"Attempt {source}, whose evidence this uses, cannot be read."))
+        return Privacy(in_force(notes), bool({attempt.id, source} & self._deleted), tuple(problems))
+
+
+def in_force(notes: Sequence[PrivacyNote]) -> tuple[PrivacyNote, ...]:
+    lifted = {note.lifts for note in notes}
+    return tuple(note for note in notes if (note.mask or note.hidden_text) and note.id not in lifted)
+
+
+def privacy_of(workspace: Workspace, attempt: StoredAttempt) -> Privacy:
+    return TaskPrivacy.load(workspace, attempt.record.task.task_id).of(attempt)
+
+
+def add_mask(workspace: Workspace, attempt: StoredAttempt, box: Box, author: str, *, whole_task: bool = False) -> str:
+    """``box`` is in pixels of the attempt's stills. Returns the note's id."""
+    size = attempt.record.area.size
+    inside = box.overlap(Box(0, 0, *size))
+    if inside is None:
+        what = f"The mask covers nothing of the {size[0]}×{size[1]} picture."
+        raise RecorderError(what, where=attempt.id, fix="Give left, top, width and height in its pixels.")
+    return _add(workspace, attempt, whole_task, author=author, mask=Mask(box=inside, size=size))
+
+
+def hide_text(workspace: Workspace, attempt: StoredAttempt, text: str, author: str, *, whole_task: bool = False) -> str:
+    text = text.strip()
+    if not 2 <= len(text) <= TEXT_LIMIT or any("\ud800" <= character <= "\udfff" for character in text):
+        raise RecorderError(f"Text to hide must be 2 to {TEXT_LIMIT:,} characters long.", fix="Give the whole word.")
+    return _add(workspace, attempt, whole_task, author=author, hidden_text=text)
+
+
+def lift(workspace: Workspace, attempt: StoredAttempt, note_id: str, author: str) -> None:
+    """Take back a mask or a hidden text that applies to the attempt."""
+    note = next((note for note in privacy_of(workspace, attempt).notes if note.id == note_id), None)
+    if note is None:
+        what = f"No mask or hidden text {note_id!r} applies to this attempt."
+        raise RecorderError(what, where=attempt.id, fix=f"`criticgui privacy show {attempt.id}` lists them.")
+    _add(workspace, attempt, isinstance(note, TaskNote), author=author, lifts=note_id)
+
+
+def _add(workspace: Workspace, attempt: StoredAttempt, whole_task: bool, **fields: object) -> str:
+    if whole_task:
+        task_note = TaskNote.model_validate(fields)
+        workspace.add_task_note(attempt.record.task.task_id, task_note)
+        return task_note.id
+    note = AttemptNote.model_validate(fields)
+    StoredAttempt.load(attempt.evidence_folder).add_note(note)  # With the pixels, so that it outlives a re-pairing.
+    return note.id
+
+
+def _evidence_id(attempt: StoredAttempt) -> str:
+    return attempt.record.evidence_of or attempt.id
+
+
+def deleted_ids(task_folder: Path) -> set[str]:
+    notes = read_entries(TaskNote, task_folder / NOTES, [])
+    return {attempt_id for note in notes for attempt_id in note.deleted or ()}
+
+
+def goes_with(workspace: Workspace, attempt: StoredAttempt) -> list[StoredAttempt]:
+    """The re-pairings that have no evidence without this attempt."""
+    attempts = workspace.catalogue(attempt.record.task.task_id)
+    return [other for other in attempts if other.record.evidence_of == attempt.id]
+
+
+def delete_attempt(workspace: Workspace, attempt: StoredAttempt, author: str) -> list[str]:
+    """Remove its files, reviews and drafts, and its re-pairings. Only the ids remain, which are returned."""
+    doomed = [*goes_with(workspace, attempt), attempt]
+    ids = [each.id for each in doomed]
+    # The tombstone first: whatever a crash then leaves can no longer be exported.
+    workspace.add_task_note(attempt.record.task.task_id, TaskNote(author=author, deleted=tuple(ids)))
+    bin_folder = workspace.recordings / ".deleted"
+    bin_folder.mkdir(exist_ok=True)
+    for each in doomed:
+        rename(each.folder, bin_folder / new_id())  # In one step, so that no reader meets half an attempt.
+        for draft in workspace.recordings.glob(f".drafts/*/{each.id}.json"):
+            draft.unlink(missing_ok=True)
+    for folder in bin_folder.iterdir():
+        shutil.rmtree(folder)
+    return ids
