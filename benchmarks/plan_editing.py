@@ -1,4 +1,4 @@
-"""How long the Plan page takes to answer an edit to a plan of 1,000 steps, painting included."""
+"""How long the Plan page takes to answer an edit to a recorded plan of 1,000 steps, painting included."""
 
 import os
 import statistics
@@ -9,6 +9,14 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.figures import Figure, report
+from recorder.base.geometry import Area, Box
+from recorder.base.records import new_id, now
+from recorder.plan.files import freeze_file, save_outline
+from recorder.plan.model import Plan
+from recorder.plan.outline import MILESTONE, STEP, SUBTASK, Item, Outline
+from recorder.store.attempt import Attempt, Task
+from recorder.store.catalogue import Catalogue
+from recorder.store.stored import StoredAttempt
 
 NO_VISIBLE_LAG_MS = 100
 _REPEATS = 9
@@ -21,9 +29,6 @@ def measure() -> list[Figure]:
 
 
 def _write_plan(path: Path) -> None:
-    from recorder.plan.files import freeze_file, save_outline
-    from recorder.plan.outline import MILESTONE, STEP, SUBTASK, Item, Outline
-
     items = []
     for number in range(1000):
         items += [Item(MILESTONE, f"Finish section {number // 50}")] * (number % 50 == 0)
@@ -31,6 +36,16 @@ def _write_plan(path: Path) -> None:
         items.append(Item(STEP, f"Click the cell in row {number}", f"s{number}"))
     save_outline(Outline(tuple(items)), path)
     freeze_file(path, "benchmark")
+
+
+def _an_attempt_at_every_step(plan: Plan, folder: Path) -> Catalogue:
+    """In memory only: the page reads them off the GUI thread, but judges them on it."""
+    task, area = Task(task_id=plan.task_id), Area(box=Box(0, 0, 1920, 1080), size=(1920, 1080))
+    records = (
+        Attempt(id=new_id(), created_at=now(), task=task, step=step, area=area, status="complete")
+        for step in plan.steps()
+    )
+    return Catalogue(StoredAttempt(record, folder) for record in records)
 
 
 def _figures(root: Path, suffix: str) -> Iterator[Figure]:
@@ -72,6 +87,8 @@ def _figures(root: Path, suffix: str) -> Iterator[Figure]:
 
     editor = page.editor
     yield Figure(f"1,000-step {suffix} plan: open", timed(lambda: page.show_plan(path)), "ms")
+    stop_jobs()
+    editor.opened.show_attempts(_an_attempt_at_every_step(editor.opened.plan, root), [])
     editor.tree.select(range(2, 3))
     yield figure("insert a step near the top", page.commands["duplicate"].trigger)
     yield figure("move a step", page.commands["move_down"].trigger)

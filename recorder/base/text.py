@@ -61,4 +61,4 @@ def _is_damaged_utf8(data: bytes) -> bool:
 def _is_western(data: bytes) -> bool:
     """Accents and curly quotes stand alone among ASCII letters, while a Chinese character is two high bytes."""
     runs = re.findall(rb"[\x80-\xff]+", data)
-    return 2 * sum(len(run) == 1 for run in runs) > len(runs)
+    return 4 * sum(len(run) == 1 for run in runs) > sum(map(len, runs))

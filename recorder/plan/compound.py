@@ -20,6 +20,7 @@ _JOINT = re.compile(
 )
 _QUOTED = re.compile(r"""("[^"]*"|“[^“”]*”|‘[^‘’]*’|「[^「」]*」|《[^《》]*》|`[^`]*`|(?<!\w)'[^']*'(?!\w))""")
 _ONE_GESTURE = re.compile(r"(?i)\bhold(ing)?\b|^(click|press|select)$|按住")
+_PLACE = re.compile(r"(?i)(in|on|at|under|from|with|when|if|to|once)\b[^,]*|[在从][^，,]*[中里上下内]")
 _ANY_VERB = re.compile(rf"(?i)\b(?:{_VERBS})\b|{_CHINESE_VERBS}")
 
 
@@ -32,7 +33,7 @@ def split_step(text: str) -> tuple[str, ...]:
         before = masked[start : joint.start()].strip()
         in_sequence = re.search("(?i)then|after|and|然后|接着|随后|再|并", joint[0])
         # "In the dialog, click OK" has a comma, but only one action.
-        acts = _ANY_VERB.search(before) or (in_sequence and before)
+        acts = before and (in_sequence or (_ANY_VERB.search(before) and not _PLACE.fullmatch(before)))
         if acts and not _ONE_GESTURE.search(before) and masked[joint.end() :].strip(" .。"):
             parts.append(text[start : joint.start()].strip())
             start = joint.end()

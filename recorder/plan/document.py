@@ -47,7 +47,7 @@ class PlanDocument:
         self.reading = read_outline(self.text, self._form)
         self.outline = self.reading.outline
         """The last one that could be read whole."""
-        self._opened = self._settled = self._steps = known_steps(self.outline.items)
+        self._opened = self._settled = self.steps = known_steps(self.outline.items)
         self._last_freeze = self.outline.frozen
         self.recovered = self._recover()
         """Whether edits that could not be saved last time were taken up again."""
@@ -76,7 +76,7 @@ class PlanDocument:
         """Changes in a row with the same ``gesture`` are undone as one."""
         if text != self.text:
             self._remember(gesture)
-            self._take(text, read_outline(text, self._form, [self._settled, self._steps]))
+            self._take(text, read_outline(text, self._form, [self._settled, self.steps]))
 
     def apply(self, outline: Outline, gesture: object = None) -> None:
         if not self.reading.whole:
@@ -86,7 +86,7 @@ class PlanDocument:
         if text != self.text:
             self._remember(gesture)
             self._take(text, reading)
-            self._settled = self._steps
+            self._settled = self.steps
 
     def retract(self, gesture: object) -> None:
         """Take back what a gesture did, leaving nothing to redo."""
@@ -95,12 +95,12 @@ class PlanDocument:
 
     def undo(self) -> None:
         if self._undo:
-            self._redo.append(_Version(self.text, self._steps))
+            self._redo.append(_Version(self.text, self.steps))
             self._restore(self._undo.pop())
 
     def redo(self) -> None:
         if self._redo:
-            self._undo.append(_Version(self.text, self._steps))
+            self._undo.append(_Version(self.text, self.steps))
             self._restore(self._redo.pop())
 
     def freeze(self, reviewer: str) -> None:
@@ -108,7 +108,7 @@ class PlanDocument:
         refuse_errors(self.reading.errors, self.path)
         self._gesture = None
         self._take(*self._rendered(frozen_outline(self._with_last_freeze(self.outline), self.path, reviewer)))
-        self._opened = self._settled = self._steps
+        self._opened = self._settled = self.steps
 
     def sync(self) -> DiskChange | None:
         """Take in a change that another program made to the file; else save. What cannot be saved is kept aside."""
@@ -144,16 +144,16 @@ class PlanDocument:
             self._remember(None)
             self._take(text, read_outline(text, self._form))
             self._on_disk = self._saved = text
-            self._settled, self._edited = self._steps, False
+            self._settled, self._edited = self.steps, False
             self._rescue_path().unlink(missing_ok=True)
         self._stamp = stamp
         return change
 
     def _text_to_save(self) -> str:
         """Typing can reword a step that has no id in the text. The file must then say which step it is."""
-        if self.reading.errors or self._settled is self._steps:
+        if self.reading.errors or self.reading.states_ids or self._settled is self.steps:
             return self.text
-        if known_steps(read_outline(self.text, self._form).outline.items) == self._steps:
+        if known_steps(read_outline(self.text, self._form).outline.items) == self.steps:
             return self.text
         return render_outline(self.outline, self._form)
 
@@ -166,14 +166,14 @@ class PlanDocument:
 
     def _remember(self, gesture: object) -> None:
         if gesture is None or gesture != self._gesture:
-            self._undo.append(_Version(self.text, self._steps))
+            self._undo.append(_Version(self.text, self.steps))
         self._redo.clear()
         self._gesture, self._edited = gesture, True
 
     def _take(self, text: str, reading: Reading) -> None:
         self.text, self.reading = text, reading
         if reading.whole:
-            self.outline, self._steps = reading.outline, known_steps(reading.outline.items)
+            self.outline, self.steps = reading.outline, known_steps(reading.outline.items)
             self._last_freeze = self._with_last_freeze(self.outline).frozen
 
     def _restore(self, version: _Version) -> None:

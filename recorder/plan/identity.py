@@ -6,12 +6,14 @@ import secrets
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from recorder.plan.outline import STEP, Item, Problem, excerpt
+from recorder.plan.outline import ITEM_LIMIT, STEP, Item, Problem, excerpt
 
 ID_PATTERN = r"[\w.-]{1,64}"
+_ID = re.compile(ID_PATTERN)
 _ALIKE_IN_PLACE, _ALIKE_ELSEWHERE = 0.5, 0.75
 _MOST_COMPARISONS = 400
 
@@ -70,6 +72,7 @@ def identify(
     return tuple(named), problems
 
 
+@lru_cache(maxsize=ITEM_LIMIT)
 def _digest(*texts: str) -> str:
     return hashlib.sha256("\n".join(texts).encode()).hexdigest()
 
@@ -93,7 +96,7 @@ class _Matcher:
         holders: dict[str, list[int]] = defaultdict(list)
         problems = []
         for index, step_id in enumerate(self.ids):
-            if re.fullmatch(ID_PATTERN, step_id):
+            if _ID.fullmatch(step_id):
                 holders[step_id].append(index)
             elif step_id:
                 self.ids[index] = ""
@@ -125,8 +128,9 @@ class _Matcher:
         for old_start, new_start, size in runs:
             for offset in range(size):
                 self._give(new_start + offset, version[old_start + offset])
-        self._match_by(version, lambda step: step[1:])
-        self._match_by(version, lambda step: step.text)
+        if not all(self.ids):
+            self._match_by(version, lambda step: step[1:])
+            self._match_by(version, lambda step: step.text)
 
     def _match_by(self, version: Sequence[Known], key: Callable[[Known], Hashable]) -> None:
         free: dict[Hashable, deque[Known]] = defaultdict(deque)

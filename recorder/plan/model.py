@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Container, Iterator
 from datetime import datetime
 
 from recorder.base.records import Model, Record
@@ -65,26 +66,33 @@ class Plan(Record):
     milestones: tuple[Milestone, ...]
     frozen: Freeze | None = None
 
-    def steps(self) -> list[PlacedStep]:
-        placed: list[PlacedStep] = []
+    def steps(self, only: Container[str] | None = None) -> list[PlacedStep]:
+        """All of them, or those with these ids."""
+        return [
+            PlacedStep(
+                id=step.id,
+                position=position,
+                index=index,
+                instructions=Instructions(milestone=milestone, subtask=subtask, step=step.text),
+                note=step.note,
+                expected=step.expected,
+            )
+            for index, (position, milestone, subtask, step) in enumerate(self._walk())
+            if only is None or step.id in only
+        ]
+
+    def step_ids(self) -> list[str]:
+        return [step.id for *_, step in self._walk()]
+
+    def _walk(self) -> Iterator[tuple[str, str, str, Step]]:
         for h, milestone in enumerate(self.milestones):
             for low, subtask in enumerate(milestone.subtasks):
                 for a, step in enumerate(subtask.steps):
-                    placed.append(
-                        PlacedStep(
-                            id=step.id,
-                            position=f"h{h}l{low}a{a}",
-                            index=len(placed),
-                            instructions=Instructions(milestone=milestone.text, subtask=subtask.text, step=step.text),
-                            note=step.note,
-                            expected=step.expected,
-                        )
-                    )
-        return placed
+                    yield f"h{h}l{low}a{a}", milestone.text, subtask.text, step
 
     def content_hash(self) -> str:
         """Of what a critic is shown, so that layout, comments and the file's format do not count."""
-        steps = [[step.position, *step.instructions.as_criticgui().values()] for step in self.steps()]
+        steps = [[*place, step.text] for *place, step in self._walk()]
         content = json.dumps([self.task_id, self.software, self.query, steps])
         return hashlib.sha256(content.encode()).hexdigest()
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from recorder.plan.model import Freeze, Milestone, Plan, Step, Subtask
@@ -77,7 +78,7 @@ class Outline:
             elif item.level == SUBTASK:
                 groups[-1][1].append((item.text, []))
             else:
-                groups[-1][1][-1][1].append(Step(id=item.id, text=item.text, note=item.note, expected=item.expected))
+                groups[-1][1][-1][1].append(_step(item.id, item.text, item.note, item.expected))
         milestones = [
             Milestone(text=text, subtasks=tuple(Subtask(text=name, steps=tuple(steps)) for name, steps in subtasks))
             for text, subtasks in groups
@@ -87,6 +88,12 @@ class Outline:
 
     def comments_at(self, place: str) -> Comments:
         return self.comments.get(place, Comments())
+
+
+@lru_cache(maxsize=ITEM_LIMIT)
+def _step(step_id: str, text: str, note: str, expected: str) -> Step:
+    """An editor asks for the plan after every key, and nearly all of its steps are as before."""
+    return Step(id=step_id, text=text, note=note, expected=expected)
 
 
 class Problem(NamedTuple):
@@ -117,6 +124,8 @@ class UnreadableError(Exception):
 
 def clean_block(text: str) -> str:
     """Without the invisible characters and odd spaces that come with pasted text."""
+    if text.isprintable():
+        return text.strip()
     plain = _ODD_SPACE.sub(" ", _UNWANTED.sub("", text))
     return "\n".join(line.rstrip() for line in plain.split("\n")).strip()
 

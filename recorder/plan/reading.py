@@ -32,6 +32,8 @@ FORMATS = {".yaml": YAML, ".yml": YAML, ".txt": TEXT, ".md": TEXT, ".json": JSON
 class Reading:
     outline: Outline
     problems: tuple[Problem, ...]
+    states_ids: bool = False
+    """Every step has its own id beside it in the text."""
 
     @property
     def errors(self) -> list[Problem]:
@@ -63,12 +65,12 @@ def read_outline(text: str, form: Format, earlier: Sequence[Sequence[Known]] = (
     outline = parsed.outline()
     versions = [version for version in (*earlier, parsed.ledger) if version]
     items, id_problems = identify(outline.items, versions, derive=not earlier)
-    outline = replace(outline, items=items)
+    states_ids, outline = items == outline.items, replace(outline, items=items)
     problems += parsed.problems + id_problems
     whole = all(problem.severity != "unreadable" for problem in problems)
     # A line that could not be read leaves holes, and reporting those too would only bury the cause.
     problems += [problem for problem in check_outline(outline, text) if whole or not problem.blocks]
-    return Reading(outline, tuple(sorted(problems, key=lambda problem: problem.line)))
+    return Reading(outline, tuple(sorted(problems, key=lambda problem: problem.line)), states_ids)
 
 
 def sniff(text: str) -> Format:

@@ -1,7 +1,8 @@
 """How far a plan has been recorded."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from recorder.plan.model import PlacedStep, Plan
@@ -22,7 +23,7 @@ class StepProgress:
     attempts: list[StoredAttempt]
     """All of the step's, oldest first: also those set aside or incomplete."""
 
-    @property
+    @cached_property
     def stale_attempts(self) -> list[StoredAttempt]:
         """Those in use, reference and variants, that are judged under another wording than the step has now."""
         return [
@@ -34,10 +35,13 @@ class StepProgress:
         ]
 
 
-def step_progress(plan: Plan, catalogue: Catalogue, task_notes: Iterable[TaskNote]) -> list[StepProgress]:
+def step_progress(
+    plan: Plan, catalogue: Catalogue, task_notes: Iterable[TaskNote], only: Container[str] | None = None
+) -> list[StepProgress]:
+    """Of every step, or of those whose id is in ``only``."""
     marks = {note.step: note.mark for note in task_notes if note.mark}
     progress = []
-    for step in plan.steps():
+    for step in plan.steps(only):
         reference = catalogue.reference(plan.task_id, step.id)
         status = _status(step, reference, skipped=marks.get(step.id) == "skipped")
         progress.append(StepProgress(step, status, reference, catalogue.at_step(plan.task_id, step.id)))
@@ -70,7 +74,7 @@ def confirm_step(progress: StepProgress, author: str) -> list[StoredAttempt]:
 
 def attempts_without_step(plan: Plan, catalogue: Catalogue) -> list[StoredAttempt]:
     """The task's attempts whose step was deleted from the plan. They remain, under the wording they were made for."""
-    present = {step.id for step in plan.steps()}
+    present = set(plan.step_ids())
     return [
         attempt
         for attempt in catalogue

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -6,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from recorder.gui.jobs import stop_jobs
 from recorder.gui.plan.page import PlanPage
+from recorder.gui.plan.text_view import PlanText
 from recorder.gui.plan.tree import STATUS, WORDING
 from recorder.plan.files import convert_file, freeze_file, load_plan, reword_step
 from recorder.store.progress import step_progress
@@ -300,3 +303,11 @@ def test_adding_a_file_copies_it_and_replaces_no_plan(user, tmp_path):
     user.page.import_plan(source)
     assert user.texts() == ["添加水印", "打开", "点击格式"]
     assert user.path.read_text(encoding="utf-8") == PLAN
+
+
+@given(st.lists(st.lists(st.sampled_from(["", "a", "b", "c", "😀", "d\xa0"]), max_size=9).map("\n".join), max_size=4))
+def test_the_text_view_always_ends_up_with_exactly_the_text_it_is_given(qapp, texts):
+    view = PlanText()
+    for text in texts:
+        view.show_text(text)
+        assert view.text() == text

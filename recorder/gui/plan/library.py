@@ -93,8 +93,7 @@ class PlanList(QListWidget):
         state, tone = state_of(summary.plan)
         if summary.has_errors:
             state, tone = self.tr("Has errors"), "bad"
-        steps = sum(len(subtask.steps) for milestone in summary.plan.milestones for subtask in milestone.subtasks)
-        return _Card(summary.path.name, state, tone, summary.recorded, steps)
+        return _Card(summary.path.name, state, tone, summary.recorded, len(summary.plan.step_ids()))
 
 
 class _Delegate(QStyledItemDelegate):

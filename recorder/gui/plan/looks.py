@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, QSize
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -41,7 +41,12 @@ def shared_icon(name: str, tone: Tone) -> QIcon:
 
 @cache
 def _icon(name: str, tone: Tone, dark: bool) -> QIcon:
-    return icon(name, tone)
+    """As pixmaps: a font icon is drawn by Python code each time that a row is painted."""
+    drawn, made = icon(name, tone), QIcon()
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+        for side in (16, 24, 32, 48):
+            made.addPixmap(drawn.pixmap(QSize(side, side), 1.0, mode), mode)
+    return made
 
 
 def problem_icon(blocks: bool) -> QIcon:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from recorder.base.errors import RecorderError
 from recorder.plan.document import PlanDocument
 from recorder.plan.editing import Edit
+from recorder.plan.identity import Known
 from recorder.plan.outline import Outline
 from recorder.store.catalogue import Catalogue
 from recorder.store.notes import TaskNote
@@ -34,6 +35,8 @@ class OpenPlan(QObject):
         self.task_notes: list[TaskNote] = []
         self.plan = self.document.plan
         self.progress: dict[str, StepProgress] = {}
+        """By step id. The positions in it are not kept up to date."""
+        self._judged: set[tuple[str, Known]] = set()
         self._pending: Callable[[], object] | None = None
         self._failing = False
         self._check = QTimer(self, singleShot=True, interval=_CHECK_MS)
@@ -65,14 +68,25 @@ class OpenPlan(QObject):
             self.announce(selection)
 
     def announce(self, selection: range | None = None) -> None:
-        """After any change to the document or to the attempts. Flush first, or what is being typed is shown over."""
+        """After any change to the document. Flush first, or what is being typed is shown over."""
         self.plan = self.document.plan
-        recorded = len(self.catalogue) or self.task_notes
-        found = step_progress(self.plan, self.catalogue, self.task_notes) if recorded else []
-        self.progress = {each.step.id: each for each in found}
+        self._update_progress()
         self.changed.emit(selection)
         if self.document.unsaved:
             self._save_soon()
+
+    def show_attempts(self, catalogue: Catalogue, task_notes: list[TaskNote]) -> None:
+        self.flush()
+        self.catalogue, self.task_notes, self._judged = catalogue, task_notes, set()
+        self.announce()
+
+    def _update_progress(self) -> None:
+        """Only for steps that are new or reworded: an edit to a long plan must not pay for all its attempts."""
+        steps = {(self.plan.task_id, step) for step in self.document.steps}
+        changed = {step.id for _, step in steps - self._judged}
+        found = {each.step.id: each for each in step_progress(self.plan, self.catalogue, self.task_notes, changed)}
+        self.progress = {step.id: found.get(step.id) or self.progress[step.id] for step in self.document.steps}
+        self._judged = steps
 
     def sync(self) -> bool:
         """Save, or take in the file's new content. True if the file now holds what the user last saw."""

@@ -45,7 +45,7 @@ class PlanPage(Page):
     def _table(self) -> list[Command]:
         return [
             Command("new", self.tr("New plan…"), self._ask_new, ("Ctrl+N",), "file-plus-outline"),
-            Command("draft", self.tr("Draft with a model…"), self._draft, ("Ctrl+Shift+N",), "creation"),
+            Command("draft", self.tr("Draft a plan…"), self._draft, ("Ctrl+Shift+N",), "creation"),
             Command("import", self.tr("Add a plan file…"), self._ask_import, ("Ctrl+I",), "file-import-outline"),
             Command("save", self.tr("Save now"), self._save, ("Ctrl+S",)),
             Command("freeze", self.tr("Freeze"), self.freeze, ("Ctrl+L",), "lock-outline"),
@@ -55,7 +55,7 @@ class PlanPage(Page):
 
     def _lay_out(self) -> None:
         side = QWidget()
-        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 36)
+        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 38)
         column, buttons = QVBoxLayout(side), QHBoxLayout()
         column.setContentsMargins(0, 0, 0, 0)
         buttons.addWidget(self.commands.button("draft"), 1)
@@ -153,10 +153,8 @@ class PlanPage(Page):
             workspace, task_id = self.context.workspace, opened.document.task_id
 
             def show(found: tuple[Catalogue, list[TaskNote]]) -> None:
-                opened.flush()
-                opened.catalogue, opened.task_notes = found
-                self._filed_under = task_id if len(opened.catalogue) else self._filed_under
-                opened.announce()
+                self._filed_under = task_id if len(found[0]) else self._filed_under
+                opened.show_attempts(*found)
                 self._show_list(self.plans.summaries)
 
             self._loaded_for = task_id
@@ -229,7 +227,7 @@ class PlanPage(Page):
                     self.opened.catalogue.put(attempt)
             except OSError as error:
                 show_error(self, error)
-            self.opened.announce()
+            self.opened.show_attempts(self.opened.catalogue, self.opened.task_notes)
             self._show_list(self.plans.summaries)
 
     def _ask_new(self) -> None:

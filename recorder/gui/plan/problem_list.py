@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from recorder.gui.plan.looks import problem_icon, problem_text
@@ -24,6 +24,10 @@ class ProblemList(QWidget):
         self.rows = QListWidget()
         self.rows.setAccessibleName(self.tr("Problems"))
         self.rows.setWordWrap(True)
+        self.rows.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.rows.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.rows.setIconSize(QSize(16, 16))
+        self.rows.setSpacing(2)
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for chosen in (self.rows.itemClicked, self.rows.itemActivated):
             chosen.connect(lambda row: self.line_chosen.emit(self._shown[self.rows.row(row)].line))

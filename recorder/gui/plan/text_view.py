@@ -1,6 +1,5 @@
 """The plan's file as text, with line numbers and its problems marked."""
 
-import os
 import re
 from collections.abc import Sequence
 
@@ -61,17 +60,15 @@ class PlanText(QPlainTextEdit):
         old, new = self.text().split("\n"), text.split("\n")
         if old == new:
             return None
-        shortest = min(len(old), len(new))
-        head = min(len(os.path.commonprefix([old, new])), shortest - 1)  # noqa: RUF071
-        tail = min(len(os.path.commonprefix([old[::-1], new[::-1]])), shortest - head - 1)  # noqa: RUF071
-        cursor = QTextCursor(self._block(head + 1))
-        last = self._block(len(old) - tail)
-        cursor.setPosition(last.position() + last.length() - 1, QTextCursor.MoveMode.KeepAnchor)
+        hunks = _hunks(old, new)
         self._quiet, scrolled = True, self.verticalScrollBar().value()
-        cursor.insertText("\n".join(new[head : len(new) - tail]))
+        for start, stop, lines in reversed(hunks):
+            cursor, last = QTextCursor(self._block(start + 1)), self._block(stop)
+            cursor.setPosition(last.position() + last.length() - 1, QTextCursor.MoveMode.KeepAnchor)
+            cursor.insertText("\n".join(lines))
         self.verticalScrollBar().setValue(scrolled)
         self._quiet = False
-        return head + 1
+        return hunks[0][0] + 1
 
     def go_to(self, line: int, *, end: bool = False) -> None:
         cursor = QTextCursor(self._block(max(1, min(line, self.blockCount()))))
@@ -146,6 +143,26 @@ class PlanText(QPlainTextEdit):
                 mark = problem_icon(any(problem.blocks for problem in found))
                 mark.paint(painter, QRect(2, top + (height - _MARK) // 2, _MARK, _MARK))
             block = block.next()
+
+
+def _hunks(old: list[str], new: list[str], offset: int = 0, divide: bool = True) -> list[tuple[int, int, list[str]]]:
+    """Runs of old lines, and what replaces them. Neither side is empty, so no line break needs special care."""
+    shortest = min(len(old), len(new))
+    head = min(_shared_start(old, new), shortest - 1)
+    tail = min(_shared_start(old[::-1], new[::-1]), shortest - head - 1)
+    old, new, offset = old[head : len(old) - tail], new[head : len(new) - tail], offset + head
+    # A text plan changes in two places at once: at the step, and in its list of ids.
+    middle = len(old) // 2
+    if divide and middle and new[1:].count(old[middle]) == 1:
+        twin = new.index(old[middle], 1)
+        return _hunks(old[:middle], new[:twin], offset, False) + _hunks(
+            old[middle:], new[twin:], offset + middle, False
+        )
+    return [(offset, offset + len(old), new)]
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    return next((n for n, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), len(old))
 
 
 class _Gutter(QWidget):

@@ -6,6 +6,7 @@ with the wording they stood for: a comment beside each step would be left behind
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from recorder.plan.formats.annotations import CommentReader, comment_lines, field_lines, header_lines, is_field
@@ -13,6 +14,7 @@ from recorder.plan.formats.parsed import Parsed
 from recorder.plan.identity import ID_PATTERN, Known, known_steps
 from recorder.plan.outline import (
     END,
+    ITEM_LIMIT,
     LEVEL_LETTERS,
     MILESTONE,
     STEP,
@@ -84,6 +86,7 @@ def _labels(lines: list[str]) -> list[_Labelled | None]:
     return labels
 
 
+@lru_cache(maxsize=ITEM_LIMIT)
 def _label(line: str) -> _Labelled | None:
     colon = None if line.startswith("#") else _COLON.search(line, 0, 80)
     found = colon and _LABEL.fullmatch(unicodedata.normalize("NFKC", line[: colon.start()]).lower())

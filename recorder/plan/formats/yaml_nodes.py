@@ -10,7 +10,7 @@ from recorder.plan.outline import DEPTH_LIMIT, ITEM_LIMIT, UnreadableError
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NODE_LIMIT = ITEM_LIMIT * 20
-_ODD_INDENT = re.compile(r"(?m)^[ \t\xa0\u3000]*[\t\xa0\u3000][ \t\xa0\u3000]*")
+_INDENT = re.compile(r"(?m)^[ \t\xa0\u3000]+")
 _KEYS = "task_id|software|query|setup|task_file|milestones?|subtasks?|steps?|id|note|expected"
 _ODD_COLON = re.compile(rf"(?im)^( *(?:- +)?(?:{_KEYS})) ?(?:：|:[\xa0\u3000])")
 _ODD_DASH = re.compile(r"(?m)^( *-)[\xa0\u3000]")
@@ -37,9 +37,8 @@ class Comment:
 
 
 def read_nodes(text: str) -> tuple[Node | None, list[Comment]]:
-    text = _ODD_INDENT.sub(lambda found: found[0].replace("\xa0", " ").replace("\u3000", "  ").expandtabs(4), text)
-    text = _FORBIDDEN.sub(" ", _ODD_DASH.sub(r"\1 ", _ODD_COLON.sub(r"\1: ", text)))
-    builder = _Builder()
+    text = _mended(text)
+    builder = _Builder(text)
     try:
         for event in yaml.parse(text, _LOADER):
             builder.take(event)
@@ -51,11 +50,20 @@ def read_nodes(text: str) -> tuple[Node | None, list[Comment]]:
     documents = [node for node in builder.documents if node.text != ""]
     if len(documents) > 1:
         raise UnreadableError(documents[1].line, "A second plan starts here.", "Keep one plan in a file.")
-    return next(iter(documents), None), builder.comments(text)
+    return next(iter(documents), None), builder.comments()
+
+
+def _mended(text: str) -> str:
+    """With the tabs, odd spaces and full-width colons that YAML itself would refuse or misread put right."""
+    if any(odd in text for odd in "\t\xa0\u3000："):
+        text = _INDENT.sub(lambda found: found[0].replace("\xa0", " ").replace("\u3000", "  ").expandtabs(4), text)
+        text = _ODD_DASH.sub(r"\1 ", _ODD_COLON.sub(r"\1: ", text))
+    return _FORBIDDEN.sub(" ", text)
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, text: str) -> None:
+        self._comment_lines = {n: line for n, line in enumerate(text.split("\n"), 1) if "#" in line}
         self.documents: list[Node] = []
         self._open: list[tuple[Node, list[Node], str | None, int]] = []
         self._anchors: dict[str, Node] = {}
@@ -68,7 +76,8 @@ class _Builder:
         if kind is yaml.ScalarEvent:
             if event.tag:
                 raise UnreadableError(line, "Text that starts with ! needs quotes.", "Put it in quotes.")
-            self._cover(event)
+            if line in self._comment_lines or event.end_mark.line >= line:
+                self._cover(event)
             self._count += 1
             self._add(Node(line, event.value, quoted=bool(event.style)), event.anchor)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
@@ -106,10 +115,10 @@ class _Builder:
         if scalar.style in ("|", ">"):
             self._free_from[start.line] = start.column
 
-    def comments(self, text: str) -> list[Comment]:
+    def comments(self) -> list[Comment]:
         found = []
-        for index, line in enumerate(text.split("\n")):
-            start = self._free_from.get(index, 0)
+        for number, line in self._comment_lines.items():
+            start = self._free_from.get(number - 1, 0)
             if start is not None and (column := line.find("#", start)) >= 0:
-                found.append(Comment(index + 1, line[column + 1 :].rstrip(), not line[:column].strip()))
+                found.append(Comment(number, line[column + 1 :].rstrip(), not line[:column].strip()))
         return found

@@ -115,6 +115,8 @@ class _Reader:
         return node.text or ""
 
     def _extras(self, entries: _Entries) -> Extras:
+        if not entries:
+            return ()
         for name, (line, node) in entries.items():
             what, fix = f"{excerpt(name)} means nothing here.", "Check its spelling and indentation."
             if node.text is None or name in LEVEL_NAMES:
