@@ -52,6 +52,23 @@ class Flag(Model):
     level: Literal["warning", "info"] = "warning"
 
 
+class Origin(Model):
+    """Where an attempt came from, if not from a person at this recorder. It holds no path and no user's name."""
+
+    format: str = ""
+    """What it was imported from; empty for our own agent."""
+    agent: str = ""
+    model: str = ""
+    trajectory: str = ""
+    source_id: str = ""
+    """What the source calls this step."""
+    logprob: float | None = None
+    description: str = ""
+    """The agent's own words for its action. They are no instruction."""
+    outcome: str = ""
+    """What the source says of the whole trajectory. It is never a label."""
+
+
 class Intent(Record):
     """What is known when a take starts. It is on disk first, so that a cut-off take can be salvaged."""
 
@@ -67,6 +84,7 @@ class Intent(Record):
     parent: AttemptId | None = None
     area: Area
     habits: InputHabits = InputHabits()
+    origin: Origin | None = None
 
 
 class Attempt(Intent):
