@@ -44,8 +44,9 @@ def _candidates(data: bytes) -> Iterator[str]:
     if marked := [name for mark, name in _MARKS if data.startswith(mark)]:
         yield marked[0]
     elif b"\0" in data:
-        if b"\n\0" in data or b"\0\n" in data:
-            yield "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+        even, odd = data[::2].count(0), data[1::2].count(0)
+        if abs(even - odd) * 20 > len(data):  # With no mark, UTF-16 shows by the zero that each ASCII letter has.
+            yield "utf-16-le" if odd > even else "utf-16-be"
     else:
         yield "utf-8"
         if not _is_damaged_utf8(data):

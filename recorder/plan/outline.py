@@ -19,7 +19,9 @@ ITEM_LIMIT = 10_000
 TEXT_LIMIT = 2_000
 DEPTH_LIMIT = 16
 
-_UNWANTED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
+_UNWANTED = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]"
+)
 _ODD_SPACE = re.compile(r"[^\S \n\u3000]")
 _ALL_BOLD = re.compile(r"\*\*([^*]+)\*\*")
 

@@ -305,7 +305,11 @@ def test_adding_a_file_copies_it_and_replaces_no_plan(user, tmp_path):
     assert user.path.read_text(encoding="utf-8") == PLAN
 
 
-@given(st.lists(st.lists(st.sampled_from(["", "a", "b", "c", "😀", "d\xa0"]), max_size=9).map("\n".join), max_size=4))
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["", "a", "b", "c", "😀", "\u2028", "d\xa0"]), max_size=9).map("\n".join), max_size=4
+    )
+)
 def test_the_text_view_always_ends_up_with_exactly_the_text_it_is_given(qapp, texts):
     view = PlanText()
     for text in texts:

@@ -26,6 +26,7 @@ from recorder.plan.outline import Problem
 _MARK = 14
 _MOST_TINTS = 200
 _LABEL = re.compile(r'[\s-]*("[\w-]+"|\w+)[:：]')
+_QT_BREAKS = re.compile("[\u2029\ufdd0\ufdd1]")
 _HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
@@ -50,14 +51,14 @@ class PlanText(QPlainTextEdit):
 
     def text(self) -> str:
         """As typed: ``toPlainText`` would change no-break spaces."""
-        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+        return self.document().toRawText().replace("\u2029", "\n")
 
     def line(self) -> int:
         return self.textCursor().blockNumber() + 1
 
     def show_text(self, text: str) -> int | None:
         """Replace only what differs, so that the view keeps its place. Returns the first line that did."""
-        old, new = self.text().split("\n"), text.split("\n")
+        old, new = self.text().split("\n"), _QT_BREAKS.sub(" ", text).split("\n")
         if old == new:
             return None
         hunks = _hunks(old, new)

@@ -89,6 +89,8 @@ class _Reader:
         self.parsed = Parsed()
         self._texts: list[str] = []
         self._numbers: tuple[int, ...] = ()
+        self._stepless = 0
+        """The line of the last row, if it had nulls. That is how a group is written while it is empty."""
         self._lines: dict[tuple[int, ...], int] = {}
 
     def read(self, row: dict[str, Any], line: int) -> None:
@@ -104,14 +106,21 @@ class _Reader:
         numbers = self._read_numbers(self._text(row, "id", line).strip(), line)
         step_id, note, expected = (clean_block(self._text(row, key, line)) for key in ("step_uid", "note", "expected"))
         deepest = max((level for level in LEVELS if row[_TEXTS[level]] is not None), default=STEP)
-        for level in range(self._first_new_level(texts, numbers, line), min(deepest + 1, STEP)):
+        first_new = self._first_new_level(texts, numbers, line)
+        if self._stepless and first_new == STEP:
+            self._no_step(self._stepless)
+        self._stepless = 0 if deepest == STEP else line
+        for level in range(first_new, min(deepest + 1, STEP)):
             self.parsed.add(Item(level, texts[level], line=line))
         if deepest == STEP:
             extras = tuple((name, value) for name, value in row.items() if name not in _OURS)
             self.parsed.add(Item(STEP, texts[STEP], step_id, note, expected, extras=extras, line=line))
-        elif self.parsed.items and self.parsed.items[-1].line != line:
-            self.parsed.problems.append(Problem(line, "This row has no step.", "Write one, or delete the row."))
+        elif first_new > deepest:
+            self._no_step(line)
         self._texts, self._numbers = texts, numbers
+
+    def _no_step(self, line: int) -> None:
+        self.parsed.problems.append(Problem(line, "This row has no step.", "Write one, or delete the row."))
 
     def _first_new_level(self, texts: list[str], numbers: tuple[int, ...], line: int) -> int:
         for level, previous in enumerate(self._texts[:STEP]):

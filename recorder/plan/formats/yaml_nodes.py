@@ -11,7 +11,7 @@ from recorder.plan.outline import DEPTH_LIMIT, ITEM_LIMIT, UnreadableError
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NODE_LIMIT = ITEM_LIMIT * 20
 _INDENT = re.compile(r"(?m)^[ \t\xa0\u3000]+")
-_KEYS = "task_id|software|query|setup|task_file|milestones?|subtasks?|steps?|id|note|expected"
+_KEYS = "format|frozen|task_id|software|query|setup|task_file|milestones?|subtasks?|steps?|id|note|expected"
 _ODD_COLON = re.compile(rf"(?im)^( *(?:- +)?(?:{_KEYS})) ?(?:：|:[\xa0\u3000])")
 _ODD_DASH = re.compile(r"(?m)^( *-)[\xa0\u3000]")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
