@@ -76,6 +76,9 @@ class Engine:
         self.take = take = Take(folder, self.camera.area, start.frame, start.t, self._settings.quality, self._context)
         self._settling = Settling(self._settings)
         self._looked = self._monitors_checked = self.next_look = clock()
+        if start.frame.pointer and not start.moves:  # Where the pointer began tells a hover from a tremor.
+            x, y = take.area.to_desktop(*start.frame.pointer[1])
+            take.add_note(Move(t=start.t, x=x, y=y))
         for move in start.moves:
             self.feed(move)
         for frame in self.camera.since(start.frame):

@@ -17,7 +17,8 @@ from recorder.capture.still_writer import StillWriter
 # A frame waits this long for a late event that would show it to belong to the next take.
 _HOLD_BACK_SECONDS = 0.06
 _COVER_SECONDS = 0.25
-_HOVER_SECONDS = 0.5
+# A rest may turn out to be a hover: a short one if the screen changed, a long one in any case.
+_SHORT_REST_SECONDS, _LONG_REST_SECONDS = 0.1, 0.5
 _CONTEXT_SECONDS = 30.0
 
 
@@ -32,7 +33,7 @@ class Take:
         self._context, self._moments = context, Moments()
         self._held: deque[Frame] = deque()
         self._rest: tuple[Move, Frame] | None = None
-        self._covered = origin
+        self._covered = self._changed_at = origin
         self._events_error: Exception | None = None
         self.last: Frame | None = None
         self.frames_missed = 0
@@ -56,13 +57,15 @@ class Take:
 
     def add_frame(self, frame: Frame) -> None:
         self._held.append(frame)
+        self._changed_at = frame.t if frame.changed else self._changed_at
 
     def advance(self, now: float) -> None:
         self._release(now - _HOLD_BACK_SECONDS)
         if now - self._covered > _COVER_SECONDS:
             self._covered = now
             self._clip.cover(now - _HOLD_BACK_SECONDS)
-        if self._rest and now - self._rest[0].t > _HOVER_SECONDS:
+        reacted = self._rest and self._changed_at > self._rest[0].t
+        if self._rest and now - self._rest[0].t > (_SHORT_REST_SECONDS if reacted else _LONG_REST_SECONDS):
             self._stills.add("action", max(self.seconds(self._rest[0].t), 0.0), self._rest[1])
             self._rest = None
 

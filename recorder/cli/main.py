@@ -9,10 +9,13 @@ import typer
 
 from recorder import __version__
 from recorder.base.errors import explain
-from recorder.cli import attempts, export, importing, plan, record, review
-from recorder.cli.shell import WorkspaceOption, say, warn
+from recorder.cli import attempts, export, first_minute, importing, plan, record, review
+from recorder.cli.shell import WorkspaceOption, open_workspace, say, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(first_minute.demo)
+app.command()(first_minute.practice)
+app.command()(first_minute.doctor)
 app.add_typer(plan.app, name="plan")
 app.command()(record.record)
 app.command("re-pair")(record.re_pair)
@@ -24,6 +27,8 @@ app.command()(review.reviews)
 app.command()(review.agreement)
 app.command("import")(importing.import_path)
 app.command()(export.export)
+app.add_typer(export.privacy_app, name="privacy")
+app.command()(export.delete)
 
 
 @app.callback(invoke_without_command=True)
@@ -38,6 +43,10 @@ def _root(
         raise typer.Exit
     if workspace:
         os.environ["CRITICGUI_WORKSPACE"] = str(workspace)  # The flag may stand before or after the command.
+    if context.invoked_subcommand is None:
+        from recorder.gui.app import run_app
+
+        run_app(open_workspace(workspace))
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from recorder.capture.camera import Target
     from recorder.plan.model import Plan
     from recorder.recording.messages import GoTo
+    from recorder.recording.run import Runner
     from recorder.store.workspace import Workspace
 
 PlanArgument = Annotated[Path, typer.Argument(metavar="PLAN", help="A frozen plan.")]
@@ -37,7 +38,7 @@ def record(
 ) -> None:
     """Perform a plan's steps and record each. F9 starts and saves, F8 holds and ends."""
     from recorder.base.settings import load_settings
-    from recorder.cli.run_output import RunPrinter, follow_run
+    from recorder.cli.run_output import RunPrinter
     from recorder.plan.files import load_plan
     from recorder.recording.messages import Request, Stage
     from recorder.recording.run import require_frozen
@@ -47,14 +48,21 @@ def record(
     require_frozen(plan, plan_path)
     start = _start(opened, plan, settings, step, variant, deviation, parent)
     stage = Stage(target=parse_target(monitor, area))
-    request = Request(workspace=opened.root, plan=plan, settings=settings, stage=stage, start=start)
-    printer = RunPrinter(settings.keys, as_json, fresh_copy(opened, plan, plan_path) if plan.task_file else None)
-    if no_gui:
-        follow_run(request, printer.show, restore=restore)
-    else:
-        from recorder.gui.app import run_prompted
+    request = Request(
+        workspace=opened.root, plan=plan, settings=settings, stage=stage, start=start, ends_after_variant=bool(variant)
+    )
+    working_copy = fresh_copy(opened, plan, plan_path) if plan.task_file else None
+    runner(prompter=not no_gui)(request, RunPrinter(settings.keys, as_json, working_copy, restore).listen)
 
-        run_prompted(request, plan_path, printer.show, restore=restore)
+
+def runner(*, prompter: bool) -> "Runner":
+    if prompter:
+        from recorder.gui.prompter.standalone import run_prompted
+
+        return run_prompted
+    from recorder.recording.run import run_unprompted
+
+    return run_unprompted
 
 
 def parse_target(monitor: int, area: str) -> "Target":

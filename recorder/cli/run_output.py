@@ -1,46 +1,23 @@
 """Following a run from the terminal, as text or as JSON lines."""
 
-import queue
-import signal
 from collections.abc import Callable
 from pathlib import Path
 
 from recorder.base.settings import KeySettings
 from recorder.cli.shell import print_json, say, warn
-from recorder.recording.messages import Ask, Began, Finished, Notice, Report, Request, Saved, View
-from recorder.recording.run import Run
-
-
-def follow_run(request: Request, show: Callable[[Report], None], *, restore: bool = False) -> None:
-    """Until the run ends. Ctrl+C ends it in order."""
-    reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
-    run = Run(request, reports.put)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: run.send(Ask(action="quit")))
-    try:
-        if restore:
-            run.send(Ask(action="restore"))
-        while True:
-            try:
-                report = reports.get(timeout=0.5)  # On Windows an endless wait is deaf to Ctrl+C.
-            except queue.Empty:
-                continue
-            show(report)
-            if isinstance(report, Finished):
-                if report.error:
-                    raise report.error
-                return
-    finally:
-        run.close()
+from recorder.recording.messages import Ask, Began, Notice, Order, Report, Saved, View
 
 
 class RunPrinter:
-    def __init__(self, keys: KeySettings, as_json: bool, working_copy: Path | None = None) -> None:
+    def __init__(self, keys: KeySettings, as_json: bool, working_copy: Path | None, restore: bool) -> None:
         self._keys, self._as_json, self._working_copy = keys, as_json, working_copy
+        self._restore = restore
         self._view: View | None = None
 
-    def show(self, report: Report) -> None:
+    def listen(self, report: Report, send: Callable[[Order], None]) -> None:
         if isinstance(report, View):
+            if self._restore and self._view is None:
+                send(Ask(action="restore"))
             self._show_view(report)
         elif isinstance(report, Began):
             self._print({"state": "recording"}, f"● Recording {report.position}")

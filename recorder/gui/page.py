@@ -20,6 +20,8 @@ class Context(QObject):
     """Show this attempt (or, for an empty id, the queue) on the Review page."""
     notified = Signal(str)
     """A passing message for the status bar."""
+    closed = Signal()
+    """The main window has closed. That it is hidden, as during a run, does not end the app."""
 
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         super().__init__()

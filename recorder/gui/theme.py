@@ -90,7 +90,7 @@ def _style_sheet(dark: bool) -> str:
         QFrame[card="true"] {{ background: {shade["base"]}; border: 1px solid {shade["line"]}; border-radius: 6px; }}
         QToolBar#navigation {{ background: {shade["base"]}; border: none; border-bottom: 1px solid {shade["line"]};
                                padding: 0 8px; spacing: 2px; }}
-        QToolBar#navigation QToolButton {{ padding: 7px 12px; border: none; border-bottom: 2px solid transparent; }}
+        QToolBar#navigation QToolButton {{ padding: 3px 12px; border: none; border-bottom: 2px solid transparent; }}
         QToolBar#navigation QToolButton:hover {{ background: {shade["window"]}; }}
         QToolBar#navigation QToolButton:checked {{ border-bottom-color: {shade["accent"]}; }}
     """

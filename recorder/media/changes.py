@@ -10,6 +10,8 @@ from recorder.media.images import Pixels, size_of
 
 Mask = NDArray[np.bool_]
 _GAP = 12
+_LARGE = 200
+_WORTH_CUTTING = 0.7
 _COLOUR_BITS = np.uint32(0x00FFFFFF)
 
 
@@ -79,10 +81,25 @@ def _clusters(mask: Mask, left: int, top: int) -> list[Box]:
         runs = _runs(band.any(axis=0))
         for first_column, end_column in runs:
             if len(runs) == 1:
-                boxes.append(Box(left + first_column, top + first_row, end_column - first_column, end_row - first_row))
+                boxes += _tighten(band[:, first_column:end_column], left + first_column, top + first_row)
             else:
                 boxes += _clusters(band[:, first_column:end_column], left + first_column, top + first_row)
     return boxes
+
+
+def _tighten(mask: Mask, left: int, top: int) -> list[Box]:
+    """A title bar that touches a menu would box the whole screen, so a large, mostly empty box is cut in two."""
+    height, width = mask.shape
+    if min(height, width) >= _LARGE:
+        rows = np.flatnonzero(mask.any(axis=1))
+        first, last = mask.argmax(axis=1)[rows], width - mask[:, ::-1].argmax(axis=1)[rows]
+        above = (np.maximum.accumulate(last) - np.minimum.accumulate(first)) * (rows + 1)
+        below = (np.maximum.accumulate(last[::-1]) - np.minimum.accumulate(first[::-1]))[::-1] * (height - rows)
+        areas = above[:-1] + below[1:]
+        if areas.min() < _WORTH_CUTTING * height * width:
+            cut = int(rows[areas.argmin() + 1])
+            return _clusters(mask[:cut], left, top) + _clusters(mask[cut:], left, top + cut)
+    return [Box(left, top, width, height)]
 
 
 def _runs(occupied: Mask | np.bool_) -> list[tuple[int, int]]:

@@ -59,7 +59,9 @@ def capture_flags(ended: Ended, events: Sequence[Event], actions: Sequence[Actio
 
 
 def _changed_unprompted(events: Sequence[Event], size: tuple[int, int]) -> bool:
-    first = min((event.t for event in events if isinstance(event, Move) or begins_input(event)), default=0.0)
+    first = min(
+        (event.t for event in events if event.t > 0 and (isinstance(event, Move) or begins_input(event))), default=0.0
+    )
     least = _NOTABLE_SHARE_OF_SCREEN * size[0] * size[1]
     changes = (event for event in events if isinstance(event, ScreenChange))
     return any(_AFTERMATH_SECONDS < each.t < first and each.box.width * each.box.height > least for each in changes)

@@ -40,7 +40,7 @@ class StepLoop:
         )
         if request.start:
             self._course.go_to(request.start.step, request.start.variant, request.start.parent)
-        self._only_a_variant = bool(request.start and request.start.variant)
+        self._only_a_variant = request.ends_after_variant
         self._own = OwnInput(self._controls, desktop.process_at)
         self._takes = Takes(request, desktop, self._course, self._own, report, self._inbox.put)
         self._watch = Watch(self._takes.engine.camera)

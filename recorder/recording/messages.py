@@ -47,6 +47,8 @@ class Request(Model):
     start: GoTo | None = None
     """None resumes at the first step that is still to be recorded."""
     source: Source = "human_demonstration"
+    ends_after_variant: bool = False
+    """The run was started for one variant, so saving that with the "next" key ends it."""
 
 
 class Press(Model):
@@ -96,6 +98,10 @@ class View(Model):
     kind: str = ""
     hint: str = ""
     suggested: bool = False
+    taking: bool = False
+    """The keys act on a take: one is running, or about to."""
+    untouched: bool = False
+    """That take was chained into and has no input yet, so all keys but "next" drop it."""
     take: str = ""
     """The id of the running take."""
     chains: bool = True
@@ -125,7 +131,7 @@ class Notice(Model):
     type: Literal["notice"] = "notice"
     text: str
     level: Literal["info", "warning"] = "warning"
-    topic: Literal["", "restored", "restore-stopped"] = ""
+    topic: Literal["", "not-started", "restored", "restore-stopped"] = ""
 
 
 class Finished(Model):

@@ -111,6 +111,7 @@ class Performer:
         if action.clicked_button:
             for pressed in (True, False) * action.count:
                 self._button(action.clicked_button, pressed)
+                self.pause((action.hold or 0) * pressed)
         elif kind in ("mouse down", "mouse up"):
             self._button(button, kind == "mouse down")
         elif kind == "scroll" and isinstance(action.value, tuple):
@@ -145,7 +146,11 @@ class Performer:
                 self.move(point, _DRAG_GAP)
             self.move(end, _DRAG_GAP)
         self.move(corners[-1], 3 * _POINTER_GAP)
-        self._button(button, False)
+        at_end = action.modifiers if action.end_modifiers is None else action.end_modifiers
+        for name in set(action.modifiers) - set(at_end):
+            self._key(name, False)
+        with self._holding([name for name in at_end if name not in action.modifiers]):
+            self._button(button, False)
 
     def _type(self, character: str) -> None:
         if character in _TYPED_BY_KEY:

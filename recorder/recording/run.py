@@ -1,6 +1,8 @@
 """A run, as the app and the command line see it: a capture process to give orders to and get reports from."""
 
 import contextlib
+import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -10,11 +12,16 @@ from recorder.base.errors import RecorderError
 from recorder.base.processes import python_module
 from recorder.base.records import Model
 from recorder.plan.model import Plan
-from recorder.recording.messages import Finished, Order, Report, ReportLine, Request
+from recorder.recording.messages import Ask, Finished, Order, Report, ReportLine, Request
 from recorder.store.workspace import Workspace
 
 _CREATE_NO_WINDOW = 0x08000000
 _SAVING_SECONDS = 60
+
+Listener = Callable[[Report, Callable[[Order], None]], None]
+"""Gets each report, and a way to give orders that any thread may use."""
+Runner = Callable[[Request, Listener], None]
+"""Makes a run, with the prompter or without, and returns when it has ended."""
 
 
 class Run:
@@ -28,7 +35,7 @@ class Run:
             stderr=subprocess.DEVNULL,
             creationflags=_CREATE_NO_WINDOW if sys.platform == "win32" else 0,
         )
-        self._writing = threading.Lock()
+        self._writing = threading.RLock()  # A signal handler may send in the middle of a send.
         self._reader = threading.Thread(target=self._read, name="run", daemon=True)
         self._write(request)
         self._reader.start()
@@ -73,6 +80,25 @@ class Run:
         kept = " The take that was running is kept as incomplete." if salvage_if_idle(self._workspace) else ""
         what = f"The capture process died (exit code {code}).{kept}"
         return RecorderError(what, fix="Saved attempts are safe. Start the run again.")
+
+
+def run_unprompted(request: Request, listener: Listener) -> None:
+    """Until the run ends. Ctrl+C ends it in order."""
+    reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
+    run, report = Run(request, reports.put), None
+    interrupts = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda *_: run.send(Ask(action="quit"))) for number in interrupts}
+    try:
+        while not isinstance(report, Finished):
+            with contextlib.suppress(queue.Empty):
+                report = reports.get(timeout=0.5)  # On Windows an endless wait is deaf to Ctrl+C.
+                listener(report, run.send)
+    finally:
+        run.close()
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if report.error:
+        raise report.error
 
 
 def require_frozen(plan: Plan, where: object) -> None:

@@ -110,7 +110,7 @@ class Takes:
         except (RecorderError, OSError) as error:
             self.running = None
             self.engine.unprepare()
-            self._report(Notice(text=f"The take did not start. {explain(error)}"))
+            self._report(Notice(text=f"The take did not start. {explain(error)}", topic="not-started"))
             return
         self._note_if_covered()
         self._unannounced.append(Began(attempt=attempt.id, position=attempt.assignment.step.position))

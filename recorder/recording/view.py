@@ -28,6 +28,8 @@ def make_view(course: Course, takes: Takes, guidance: Guidance | None, settings:
         kind=name,
         hint=kind.hint if kind else "",
         suggested=bool(name) and name in course.suggestions(step),
+        taking=takes.current is not None,
+        untouched=bool(takes.current and takes.current.chained and not takes.current.has_input),
         take=takes.running.id if takes.running and phase == "recording" else "",
         chains=takes.stage.chain and upcoming is not None,
         can_restore=waiting and (name == RECOVERY or any(map(course.reference, course.steps[: step.index]))),

@@ -1,11 +1,13 @@
 """The keys of the step loop, pressed for real over the practice window."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from recorder.base.events import Key
 from tests.support.command import criticgui, criticgui_json
-from tests.support.recording import Recording, write_plan
+from tests.support.recording import Recording, done, flags, write_plan
 
 pytestmark = pytest.mark.x11
 
@@ -14,14 +16,6 @@ def click(display, practice, name):
     place = practice.wait_for(lambda state: name in state.places).places[name].centre
     display.click(*place)
     return place
-
-
-def done(attempt):
-    return [(action.action_type, action.position or action.value) for action in attempt.actions]
-
-
-def codes(attempt):
-    return {flag.code for flag in attempt.record.flags}
 
 
 def test_ten_steps_cost_eleven_key_presses(display, practice, workspace):
@@ -38,7 +32,7 @@ def test_ten_steps_cost_eleven_key_presses(display, practice, workspace):
     assert [attempt.record.step.position for attempt in attempts] == [f"h0l0a{step}" for step in range(10)]
     assert not [e for each in attempts for e in each.events() if isinstance(e, Key) and e.name == "f9"]
     assert "0123456789" in practice.state().document
-    for earlier, later in zip(attempts, attempts[1:], strict=False):  # noqa: RUF007
+    for earlier, later in pairwise(attempts):
         assert np.array_equal(earlier.pixels(earlier.record.after), later.pixels(later.record.before))
     assert criticgui("check").stdout == "Attempts checked: 10. All are sound.\n"
 
@@ -74,8 +68,8 @@ def test_quick_input_after_f9_goes_to_the_next_step_and_not_into_the_after_still
     second = recording.save()
 
     assert (done(first), done(second)) == ([("left click", text)], [("left click", menu)])
-    assert "unsettled" in codes(first)
-    assert not codes(second) & {"unsettled", "early-input"}
+    assert "unsettled" in flags(first)
+    assert not flags(second) & {"unsettled", "early-input"}
     closed = first.pixels(first.record.before, pointer=False)[item.slices]
     assert np.array_equal(first.pixels(first.record.after, pointer=False)[item.slices], closed)
     assert not np.array_equal(second.pixels(second.record.after, pointer=False)[item.slices], closed)
@@ -89,7 +83,7 @@ def test_an_empty_chained_take_is_dropped_but_one_started_from_waiting_is_saved(
     display.key("F8")
     recording.end()
 
-    assert codes(first) >= {"no-input", "unchanged"}
+    assert flags(first) >= {"no-input", "unchanged"}
     assert "No input was recorded" in recording.errors
     assert [row["id"] for row in criticgui_json("list")] == [first.id]
     assert [path.name for path in (workspace.recordings / ".live").glob("*/*") if path.is_dir()] == []

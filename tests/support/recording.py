@@ -3,12 +3,15 @@
 import json
 import queue
 import subprocess
+import sys
 import tempfile
 import threading
 
+from benchmarks import scene
 from recorder.base.processes import python_module
 from recorder.plan.files import save_plan
 from tests.support.attempts import make_plan
+from tests.support.waiting import wait_for
 
 
 def write_plan(workspace, steps=3):
@@ -84,3 +87,18 @@ class Recording:
         self.expect("exited")
         assert self.process.wait(60) == code, self.errors
         assert "Traceback" not in self.errors
+
+
+def show_scene(display, kind):
+    """One of benchmarks/scene.py's, over the whole screen."""
+    process = display.start([sys.executable, scene.__file__, kind], stdout=subprocess.PIPE)
+    assert process.stdout.readline() == b"shown\n"
+    wait_for(lambda: display.grab()[-5, -60, :3].any(), "the scene")
+
+
+def done(attempt):
+    return [(action.action_type, action.position or action.value) for action in attempt.actions]
+
+
+def flags(attempt):
+    return {flag.code for flag in attempt.record.flags}

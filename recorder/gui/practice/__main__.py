@@ -1,4 +1,4 @@
-"""With --driven, each line on standard input is answered with the window's state, and the input's end closes it."""
+"""With --attached it closes when standard input ends; with --driven it also answers each byte with its state."""
 
 import sys
 import threading
@@ -38,6 +38,7 @@ def main() -> None:
         # A script clicks where the window says it is, so nothing else may lie on top of it.
         window.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
         questions.asked.connect(answer, Qt.ConnectionType.QueuedConnection)
+    if {"--driven", "--attached"} & set(sys.argv):
         questions.ended.connect(lambda: app.exit(0), Qt.ConnectionType.QueuedConnection)
         threading.Thread(target=questions.listen, daemon=True).start()
     window.move(window.screen().availableGeometry().center() - window.rect().center())

@@ -1,0 +1,140 @@
+"""The main window: navigation, and nothing else."""
+
+import importlib
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QUrl
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDesktopServices
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar
+
+from recorder.gui.commands import Command, Commands
+from recorder.gui.jobs import stop_jobs
+from recorder.gui.page import Context, Page
+from recorder.gui.pages import PAGES
+from recorder.gui.widgets import ElidedText
+
+_MESSAGE_MS = 12000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        self.setCentralWidget(self._stack)
+        self.setWindowTitle(f"{context.workspace.root.name} – CriticGUI")
+        self._titles = {entry.id: self.tr(str(entry.title)) for entry in PAGES}
+        self._navigation = Commands(
+            self,
+            (
+                Command(entry.id, self._titles[entry.id], partial(self.show_page, entry.id), (f"Ctrl+{n}",), entry.icon)
+                for n, entry in enumerate(PAGES, 1)
+            ),
+        )
+        self.commands = Commands(self, self._table())
+        self._build_bars()
+        context.record_requested.connect(lambda path: self.show_page("record").show_plan(path))
+        context.plan_requested.connect(self._show_plan)
+        context.review_requested.connect(lambda attempt_id: self.show_page("review").show_attempt(attempt_id))
+        context.notified.connect(lambda message: self.statusBar().showMessage(message, _MESSAGE_MS))
+        geometry = context.memory.value("window/geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 920)) * 0.94)
+
+    @property
+    def page(self) -> Page | None:
+        current = self._stack.currentWidget()
+        return current if isinstance(current, Page) else None
+
+    def show_page(self, page_id: str) -> Any:
+        if page_id not in self._pages:
+            entry = next(entry for entry in PAGES if entry.id == page_id)
+            page_class = getattr(importlib.import_module(f"recorder.gui.{page_id}.page"), entry.class_name)
+            self._pages[page_id] = page_class(self.context)
+        page = self._pages[page_id]
+        self._navigation[page_id].setChecked(True)
+        if page is not self.page:
+            if self.page:
+                self.page.leave()
+            self._stack.addWidget(page)
+            self._stack.setCurrentWidget(page)
+            self._page_menu.clear()
+            self._page_menu.setTitle(self._titles[page_id])
+            self._page_menu.addActions(page.commands.actions())
+            self.context.memory.setValue("window/page", page_id)
+            page.enter()
+        return page
+
+    def show_last_page(self) -> None:
+        last = self.context.memory.value("window/page")
+        self.show_page(last if isinstance(last, str) and last in self._titles else "record")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.page:
+            self.page.leave()
+        for page in self._pages.values():
+            page.shut_down()
+        stop_jobs()
+        self.context.memory.setValue("window/geometry", self.saveGeometry())
+        self.context.memory.sync()
+        self.context.closed.emit()
+
+    def _table(self) -> list[Command]:
+        return [
+            Command("folder", self.tr("Show the workspace's folder"), self._show_folder, icon="folder-outline"),
+            Command("quit", self.tr("Quit"), self.close, ("Ctrl+Q",)),
+            Command("shortcuts", self.tr("Keyboard shortcuts"), self._show_shortcuts, ("F1",), "keyboard-outline"),
+            Command("doctor", self.tr("Check this computer…"), self.check_computer, icon="stethoscope"),
+        ]
+
+    def _build_bars(self) -> None:
+        bar, group = QToolBar(self.tr("Pages"), movable=False), QActionGroup(self)
+        bar.setObjectName("navigation")
+        bar.setIconSize(QSize(18, 18))
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        for action in self._navigation.actions():
+            action.setCheckable(True)
+            bar.addAction(group.addAction(action))
+        where = ElidedText(str(self.context.workspace.root), tone="muted")
+        where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        where.setAccessibleName(self.tr("Workspace"))
+        bar.addWidget(where)
+        self.addToolBar(bar)
+        self.menuBar().addMenu(self.tr("&File")).addActions(self._actions("folder", "quit"))
+        self._page_menu = self.menuBar().addMenu("")
+        self.menuBar().addMenu(self.tr("&Help")).addActions(self._actions("shortcuts", "doctor"))
+        self.statusBar()
+
+    def _actions(self, *names: str) -> list[QAction]:
+        return [self.commands[name] for name in names]
+
+    def _show_plan(self, path: Path) -> None:
+        page = self.show_page("plan")
+        if path.is_file():
+            page.show_plan(path)
+
+    def _show_folder(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self.context.workspace.root))
+
+    def _show_shortcuts(self) -> None:
+        from recorder.gui.shortcut_sheet import ShortcutSheet
+
+        groups = {self._page_menu.title(): self.page.commands.actions() if self.page else []}
+        groups[self.tr("Everywhere")] = [*self._navigation.actions(), *self.commands.actions()]
+        ShortcutSheet(self, groups, self.context.settings.keys).open()
+
+    def offer_check(self) -> None:
+        """On first start. A link, not a dialog: it should not stand between the user and the app."""
+        offer = self.commands.button("doctor")
+        offer.setText(self.tr("First time here? Check that this computer records faithfully"))
+        offer.clicked.connect(offer.deleteLater)
+        self.statusBar().addPermanentWidget(offer)
+
+    def check_computer(self) -> None:
+        from recorder.gui.doctor_dialog import DoctorDialog
+
+        DoctorDialog(self, self.context).open()

@@ -1,0 +1,1 @@
+"""The prompter, and running the step loop under it."""

@@ -1,0 +1,96 @@
+"""The questions that can wait until a take is over: what an input method typed, and what a mistake was."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QLineEdit, QWidget
+
+from recorder.actions.text import confirm_text, needs_confirmation
+from recorder.base.errors import RecorderError
+from recorder.base.settings import Settings
+from recorder.gui.widgets import Text, show_error
+from recorder.recording.kinds import all_kinds, suggested_kinds
+from recorder.review.corrections import correct_actions
+from recorder.store.attempt import RECOVERY, Variant
+from recorder.store.logs import note_author
+from recorder.store.notes import AttemptNote
+from recorder.store.stored import StoredAttempt
+
+
+def has_unconfirmed_text(attempt: StoredAttempt) -> bool:
+    return any(map(needs_confirmation, attempt.actions))
+
+
+class _AttemptDialog(QDialog):
+    def __init__(self, parent: QWidget | None, attempt: StoredAttempt, settings: Settings) -> None:
+        super().__init__(parent)
+        self.attempt, self.author = attempt, note_author(settings)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(520)
+        self.form = QFormLayout(self)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.accepted.connect(self._save_and_close)
+        self.buttons.rejected.connect(self.reject)
+
+    def save(self) -> None:
+        raise NotImplementedError
+
+    def _save_and_close(self) -> None:
+        try:
+            self.save()
+        except (RecorderError, OSError) as error:
+            show_error(self, error)
+        else:
+            self.accept()
+
+
+class ConfirmTextDialog(_AttemptDialog):
+    """It shows the after-still, and not the instruction: the text must be what was entered, not what was asked for."""
+
+    def __init__(self, parent: QWidget | None, attempt: StoredAttempt, settings: Settings) -> None:
+        super().__init__(parent, attempt, settings)
+        self.setWindowTitle(self.tr("Confirm the text"))
+        self.form.addRow(Text(self.tr("An input method was on. Enter exactly the text that it produced."), wrap=True))
+        if after := attempt.media()["after"]:
+            picture = QLabel()
+            smooth = Qt.TransformationMode.SmoothTransformation
+            picture.setPixmap(QPixmap(str(after)).scaled(760, 400, Qt.AspectRatioMode.KeepAspectRatio, smooth))
+            self.form.addRow(picture)
+        self.boxes = {n: QLineEdit() for n, action in enumerate(attempt.actions) if needs_confirmation(action)}
+        for index, box in self.boxes.items():
+            box.textChanged.connect(self._require_text)
+            self.form.addRow(Text(self.tr("Keys: {keys}").format(keys=(attempt.actions[index].keys or "")[:40])), box)
+        self.form.addRow(self.buttons)
+        self._require_text()
+
+    def _require_text(self) -> None:
+        filled = any(box.text() for box in self.boxes.values())
+        self.buttons.button(QDialogButtonBox.StandardButton.Save).setEnabled(filled)
+
+    def save(self) -> None:
+        actions = list(self.attempt.actions)
+        for index, box in self.boxes.items():
+            if box.text():
+                actions[index] = confirm_text(actions[index], box.text())
+        correct_actions(self.attempt, self.author, actions)
+
+
+class DescribeDialog(_AttemptDialog):
+    def __init__(self, parent: QWidget | None, attempt: StoredAttempt, settings: Settings) -> None:
+        super().__init__(parent, attempt, settings)
+        assert attempt.variant is not None
+        self.setWindowTitle(self.tr("Describe the mistake"))
+        self.kind, self.deviation = QComboBox(), QLineEdit(attempt.variant.deviation)
+        # A recovery is linked to another parent than a mistake is, so one cannot become the other.
+        others = [*suggested_kinds(attempt.actions), *(k.name for k in all_kinds(settings) if k.name != RECOVERY)]
+        self.kind.addItems(list(dict.fromkeys([attempt.variant.kind, *others])))
+        self.kind.setEnabled(attempt.variant.kind != RECOVERY and not attempt.record.evidence_of)
+        self.deviation.setPlaceholderText(self.tr("What you did differently"))
+        self.form.addRow(Text(attempt.instructions.step, bold=True, wrap=True))
+        self.form.addRow(self.tr("Kind"), self.kind)
+        self.form.addRow(self.tr("Deviation"), self.deviation)
+        self.form.addRow(self.buttons)
+        self.deviation.setFocus()
+
+    def save(self) -> None:
+        variant = Variant(kind=self.kind.currentText(), deviation=self.deviation.text().strip())
+        self.attempt.add_note(AttemptNote(author=self.author, variant=variant))

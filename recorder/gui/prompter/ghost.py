@@ -1,0 +1,45 @@
+"""The screen to get back to, laid half transparent over the live one."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from recorder.gui.desktop_units import from_desktop
+from recorder.gui.prompter.guide_panel import draw_boxes
+from recorder.recording.messages import Guidance
+
+_OPACITY = 0.5
+
+
+class Ghost(QWidget):
+    """Clicks pass through it. Without a compositor nothing is translucent, so it then blends in a snapshot itself."""
+
+    def __init__(self) -> None:
+        flags = Qt.WindowType
+        aloof = flags.WindowTransparentForInput | flags.WindowDoesNotAcceptFocus | flags.X11BypassWindowManagerHint
+        super().__init__(None, flags.Tool | flags.FramelessWindowHint | flags.WindowStaysOnTopHint | aloof)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
+        self.setWindowTitle("CriticGUI ghost")
+        self._guidance: Guidance | None = None
+        self._expected, self._snapshot = QImage(), QImage()
+
+    def lay_over(self, guidance: Guidance, expected: QImage, snapshot: QImage | None) -> None:
+        self._guidance, self._expected, self._snapshot = guidance, expected, snapshot or QImage()
+        self.setWindowOpacity(1.0 if snapshot else _OPACITY)
+        self.setGeometry(from_desktop(guidance.area.box))
+        self.show()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._guidance is None:
+            return
+        scale = self.width() / self._guidance.area.size[0]
+        with QPainter(self) as painter:
+            if not self._snapshot.isNull():
+                painter.drawImage(self.rect(), self._snapshot)
+                painter.setOpacity(_OPACITY)
+            painter.drawImage(
+                QRectF(0, 0, self._expected.width() * scale, self._expected.height() * scale), self._expected
+            )
+            painter.setOpacity(1.0)
+            draw_boxes(painter, self._guidance.boxes, scale, 4)

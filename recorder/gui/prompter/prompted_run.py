@@ -1,0 +1,237 @@
+"""A run under the prompter. It keeps the app's other windows out of the way of every take."""
+
+import contextlib
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QDialog, QWidget
+from shiboken6 import isValid
+
+from recorder.base.errors import RecorderError
+from recorder.capture.backend import open_desktop
+from recorder.gui.jobs import run_job
+from recorder.gui.prompter.follow_ups import ConfirmTextDialog, DescribeDialog, has_unconfirmed_text
+from recorder.gui.prompter.ghost import Ghost
+from recorder.gui.prompter.staging import Staging, visible_windows
+from recorder.gui.prompter.window import Prompter
+from recorder.gui.widgets import to_qimage
+from recorder.recording.messages import Ask, Finished, Guidance, Notice, Order, Press, Report, Request, Saved, View
+from recorder.recording.run import Run
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+_SNAPSHOT_GHOST_MS = 4000
+_MESSAGE_MS = 4000
+
+
+class PromptedRun(QObject):
+    reported = Signal(object)
+    """Each ``Report``, on the GUI thread. ``Finished`` is the last."""
+    _received = Signal(object)
+
+    def __init__(self, request: Request, main_window: QWidget | None = None) -> None:
+        super().__init__()
+        self._request, self._main_window, self._workspace = request, main_window, Workspace(request.workspace)
+        self._desktop = open_desktop()
+        self._desktop.check()
+        self._run: Run | None = None
+        self._put_away: list[QWidget] = []
+        self._confirming_replay = False
+        self._unconfirmed: list[str] = []
+        self._undescribed: str | None = None
+        self._expected: tuple[object, QImage, QImage] = None, QImage(), QImage()
+        self.view: View | None = None
+        self.prompter, self._ghost = Prompter(request.settings.keys), Ghost()
+        self._ghost_timer = QTimer(self, interval=_SNAPSHOT_GHOST_MS, singleShot=True)
+        self._ghost_timer.timeout.connect(self._ghost.hide)
+        self._message_timer = QTimer(self, interval=_MESSAGE_MS, singleShot=True)
+        self._message_timer.timeout.connect(lambda: self.prompter.say(""))
+        self._staging = Staging(self._desktop, self.prompter, request.stage.target)
+        self._staging.ready.connect(self._start_process)
+        self._staging.changed.connect(self._send_stage)
+        self._received.connect(self._on_report, Qt.ConnectionType.QueuedConnection)
+        self.prompter.pressed.connect(self._on_button)
+        for window in filter(None, (self._ghost, main_window)):
+            self._staging.watch(window)
+
+    def start(self) -> None:
+        self._staging.begin()
+        self.clear_the_way()
+
+    def send(self, order: Order) -> None:
+        """From any thread."""
+        if self._run:
+            self._run.send(order)
+
+    def close(self) -> None:
+        """End the run and wait for its files, as when the app quits."""
+        if self._run:
+            self._run.close()
+        self._dismantle()
+
+    def dispose(self) -> None:
+        for part in (self.prompter, self._ghost, self):
+            part.deleteLater()
+
+    def clear_the_way(self) -> None:
+        for window in visible_windows():
+            if window is not self.prompter:
+                self._staging.watch(window)
+                window.hide()
+                if window is not self._ghost and window is not self._main_window:
+                    self._put_away.append(window)
+
+    def _start_process(self) -> None:
+        self._run = Run(self._request.model_copy(update={"stage": self._staging.stage()}), self._received.emit)
+
+    def _send_stage(self) -> None:
+        self.send(self._staging.stage())
+
+    def _on_report(self, report: Report) -> None:
+        if isinstance(report, View):
+            self._on_view(report)
+        elif isinstance(report, Saved):
+            self._on_saved(report)
+        elif isinstance(report, Notice):
+            self._say(report.text, warning=report.level == "warning")
+        elif isinstance(report, Finished):
+            self.close()
+            self._bring_back()
+        self.reported.emit(report)
+
+    def _on_view(self, view: View) -> None:
+        last, self.view = self.view, view
+        if last and (view.kind != last.kind or (last.phase == "waiting" and view.phase != "waiting")):
+            self._confirming_replay = False
+            self.prompter.say("")
+        if view.phase != "waiting":
+            self.clear_the_way()
+        self.prompter.setVisible(view.phase == "waiting" or not self._staging.hides)
+        self._show_guidance(view.guidance)
+        self._refresh()
+
+    def _on_saved(self, saved: Saved) -> None:
+        with contextlib.suppress(RecorderError):
+            attempt = self._workspace.attempt(saved.attempt)
+            if has_unconfirmed_text(attempt) and not saved.set_aside:
+                self._unconfirmed.append(attempt.id)
+            if attempt.variant and not attempt.variant.deviation and not saved.set_aside:
+                self._undescribed = attempt.id
+            done = self.tr("Step {number} set aside.") if saved.set_aside else self.tr("Step {number} saved.")
+            flags = [flag for flag in saved.flags if flag.level == "warning" or flag.code == "unchanged"]
+            message = " ".join([done.format(number=attempt.record.step.index + 1), *(flag.message for flag in flags)])
+            if flags or not (self.view and self.view.taking):  # A chained step's own note matters more than "saved".
+                self._say(message, warning=any(flag.level == "warning" for flag in flags))
+        self._refresh()
+
+    def _say(self, message: str, *, warning: bool) -> None:
+        """A warning stays until the next take starts from waiting, or another message comes."""
+        self.prompter.say(message, warning=warning)
+        self._message_timer.start(_MESSAGE_MS * (5 if warning and self.view and self.view.taking else 1))
+        if warning and not (self.view and self.view.taking):
+            self._message_timer.stop()
+
+    def _refresh(self) -> None:
+        view = self.view
+        if view is None:
+            return
+        offers = {
+            "skip": view.step is not None,
+            "replay": view.can_restore and not (view.guidance and view.guidance.result == "matches"),
+            "ghost": view.guidance is not None,
+            "confirm": bool(self._unconfirmed),
+            "describe": self._undescribed is not None,
+            "window": self._main_window is not None,
+        }
+        offered = {"replay-now", "replay-cancel"} if self._confirming_replay else {n for n, on in offers.items() if on}
+        self.prompter.show_view(view, offered if view.phase == "waiting" else set())
+
+    def _show_guidance(self, guidance: Guidance | None) -> None:
+        wanted = guidance and (guidance.attempt, guidance.still)
+        if guidance and wanted != self._expected[0]:
+            self._expected = wanted, QImage(), QImage()
+            run_job(self.prompter, lambda _: self._load_expected(guidance), self._expected_loaded, lambda _: None)
+        self.prompter.guide.show_guidance(guidance, self._expected[2])
+
+    def _load_expected(self, guidance: Guidance) -> tuple[object, QImage, QImage]:
+        image = QImage(str(self._workspace.attempt(guidance.attempt).media()[guidance.still]))
+        small = image.scaledToWidth(400, Qt.TransformationMode.SmoothTransformation)
+        return (guidance.attempt, guidance.still), image, small
+
+    def _expected_loaded(self, loaded: tuple[object, QImage, QImage]) -> None:
+        if loaded[0] == self._expected[0] and self.view:
+            self._expected = loaded
+            self._show_guidance(self.view.guidance)
+
+    def _on_button(self, name: str) -> None:
+        self._confirming_replay = name == "replay"
+        if name == "replay":
+            question = self.tr(
+                "Put the application at the task's start. The recorder will then click and type for you."
+            )
+            self._say(question, warning=True)
+        elif name in ("replay-now", "replay-cancel"):
+            self.prompter.say("")
+            if name == "replay-now":
+                self.send(Ask(action="restore"))
+        elif name == "skip":
+            self.send(Ask(action="skip"))
+        elif name == "ghost":
+            self._toggle_ghost()
+        elif name == "confirm":
+            self._ask(ConfirmTextDialog(None, self._attempt(self._unconfirmed[0]), self._request.settings))
+        elif name == "describe" and self._undescribed:
+            self._ask(DescribeDialog(None, self._attempt(self._undescribed), self._request.settings))
+        elif name == "window":
+            self._bring_back()
+        else:
+            self.send(Press.model_validate({"control": name}))
+        self._refresh()
+
+    def _attempt(self, attempt_id: str) -> StoredAttempt:
+        return self._workspace.attempt(attempt_id)
+
+    def _ask(self, dialog: QDialog) -> None:
+        self._dialog = dialog  # It has no parent to keep it alive.
+        self._staging.watch(dialog)
+        dialog.accepted.connect(self._answered)
+        dialog.show()
+        dialog.activateWindow()
+
+    def _answered(self) -> None:
+        self._unconfirmed = [each for each in self._unconfirmed if has_unconfirmed_text(self._attempt(each))]
+        variant = self._attempt(self._undescribed).variant if self._undescribed else None
+        self._undescribed = None if variant and variant.deviation else self._undescribed
+        self.prompter.say("")
+        self.send(Ask(action="reload"))
+        self._refresh()
+
+    def _toggle_ghost(self) -> None:
+        guidance = self.view.guidance if self.view else None
+        if self._ghost.isVisible() or guidance is None:
+            self._ghost.hide()
+        elif QGuiApplication.platformName() == "xcb":
+            with contextlib.closing(self._desktop.screen()) as screen:
+                self._ghost.lay_over(guidance, self._expected[1], to_qimage(screen.grab(guidance.area.box)))
+            self._ghost_timer.start()  # A snapshot goes stale.
+        else:
+            self._ghost.lay_over(guidance, self._expected[1], None)
+        self.prompter.raise_()
+
+    def _bring_back(self) -> None:
+        windows, self._put_away = [self._main_window, *self._put_away], []
+        for window in windows:
+            if window and isValid(window):
+                window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+                window.show()
+                window.raise_()
+                window.activateWindow()
+
+    def _dismantle(self) -> None:
+        if self.prompter.isEnabled():
+            self.prompter.setEnabled(False)
+            self._message_timer.stop()
+            with contextlib.suppress(Exception):  # The display may be what went away.
+                self._staging.end()
+            self.prompter.hide()
+            self._ghost.hide()

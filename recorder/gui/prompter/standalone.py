@@ -1,0 +1,28 @@
+"""A run under the prompter with no main window, as `record` and `demo` make it."""
+
+from recorder.gui.app import application, on_interrupt
+from recorder.gui.jobs import stop_jobs
+from recorder.gui.prompter.prompted_run import PromptedRun
+from recorder.recording.messages import Ask, Finished, Report, Request
+from recorder.recording.run import Listener
+
+
+def run_prompted(request: Request, listener: Listener) -> None:
+    """Until the run ends."""
+    app, run, last = application(), PromptedRun(request), Finished()
+
+    def on_report(report: Report) -> None:
+        nonlocal last
+        listener(report, run.send)
+        if isinstance(report, Finished):
+            last = report
+            app.exit(0)
+
+    run.reported.connect(on_report)
+    run.start()
+    with on_interrupt(lambda: run.send(Ask(action="quit"))):
+        app.exec()
+    stop_jobs()
+    run.dispose()
+    if last.error:
+        raise last.error

@@ -1,0 +1,72 @@
+"""The task, how to set it up, and a shortcut for doing so."""
+
+import subprocess
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
+
+from recorder.base.errors import RecorderError
+from recorder.gui.page import Context
+from recorder.gui.record.task import OpenTask
+from recorder.gui.theme import icon
+from recorder.gui.widgets import Text, show_error, tooltip
+from recorder.practice.remote import PRACTICE_COMMAND, PRACTICE_TASK
+from recorder.recording.working_copy import fresh_copy, is_document
+
+_MOST_CHARACTERS = 400
+
+
+class SetUpBar(QFrame):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.setProperty("card", True)
+        self._context = context
+        self._task: OpenTask | None = None
+        self._practice: subprocess.Popen[bytes] | None = None
+        self._query, self._setup = Text(bold=True, wrap=True), Text(tone="muted", wrap=True)
+        self.open_button = QPushButton(icon("open-in-new"), "")
+        self.open_button.clicked.connect(self._open)
+        texts, layout = QVBoxLayout(), QHBoxLayout(self)
+        texts.setSpacing(2)
+        texts.addWidget(self._query)
+        texts.addWidget(self._setup)
+        layout.setContentsMargins(14, 8, 10, 8)
+        layout.addLayout(texts, 1)
+        layout.addWidget(self.open_button)
+
+    def show_task(self, task: OpenTask) -> None:
+        self._task, plan = task, task.plan
+        self._query.setText(_shortened(": ".join(filter(None, (plan.software, plan.query))) or plan.task_id))
+        self._setup.setText(self.tr("Set-up: {notes}").format(notes=_shortened(plan.setup)))
+        self._setup.setToolTip(tooltip(plan.setup))
+        self._setup.setVisible(bool(plan.setup))
+        self.open_button.setVisible(bool(plan.task_file) or plan.task_id == PRACTICE_TASK)
+        self.open_button.setText(
+            self.tr("Open a fresh copy") if plan.task_file else self.tr("Open the practice window")
+        )
+
+    def close_practice(self) -> None:
+        if self._practice:
+            self._practice.terminate()
+            self._practice.wait()
+
+    def _open(self) -> None:
+        if self._task is None:
+            return
+        if not self._task.plan.task_file:
+            self.close_practice()
+            self._practice = subprocess.Popen([*PRACTICE_COMMAND, "--attached"], stdin=subprocess.PIPE)
+            return
+        try:
+            copy = fresh_copy(self._context.workspace, self._task.plan, self._task.path)
+        except (RecorderError, OSError) as error:
+            show_error(self, error)
+            return
+        QDesktopServices.openUrl(QUrl.fromLocalFile(copy if is_document(copy) else copy.parent))
+        self._context.notified.emit(self.tr("The fresh copy is {path}").format(path=copy))
+
+
+def _shortened(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _MOST_CHARACTERS else line[:_MOST_CHARACTERS] + "…"

@@ -1,0 +1,121 @@
+"""Choosing what to record: a monitor, or an area drawn on a frozen picture of it."""
+
+import contextlib
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QDialog, QVBoxLayout, QWidget
+
+from recorder.base.errors import RecorderError
+from recorder.base.geometry import Area, Box
+from recorder.capture.backend import Monitor, has_display, open_desktop
+from recorder.capture.camera import Target
+from recorder.gui.box_canvas import BoxCanvas
+from recorder.gui.desktop_units import screen_of
+from recorder.gui.widgets import Text, show_error, to_qimage
+from recorder.media.images import Pixels, size_of
+
+_MEMORY_KEY = "record/target"
+_HIDING_MS = 400
+_SMALLEST_AREA = 16
+
+
+class AreaDialog(QDialog):
+    def __init__(self, parent: QWidget, monitor: Monitor, pixels: Pixels) -> None:
+        super().__init__(parent, Qt.WindowType.Window | Qt.WindowType.FramelessWindowHint)
+        self.setWindowTitle(self.tr("Choose the area"))
+        self._area = Area(box=monitor.box, size=size_of(pixels))
+        self._canvas = BoxCanvas(to_qimage(pixels))
+        self._canvas.changed.connect(self._drawn)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._canvas)
+        hint = Text(self.tr("Drag around the area to record. Esc cancels."), bold=True, scale=1.2)
+        hint.setParent(self)
+        hint.setStyleSheet("color: white; background: #1b2540; padding: 10px 18px; border-radius: 6px;")
+        hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        hint.adjustSize()
+        self.setGeometry(screen_of(monitor.box).geometry())
+        hint.move((self.width() - hint.width()) // 2, self.height() // 6)
+
+    @property
+    def box(self) -> Box:
+        drawn = self._canvas.boxes[-1]
+        (left, top), (right, bottom) = (
+            self._area.to_desktop(*drawn[:2]),
+            self._area.to_desktop(drawn.right, drawn.bottom),
+        )
+        return Box(round(left), round(top), round(right - left), round(bottom - top))
+
+    def _drawn(self) -> None:
+        if self._canvas.boxes and min(self.box[2:]) >= _SMALLEST_AREA:
+            self.accept()
+        else:
+            self._canvas.boxes.clear()
+
+
+class TargetPicker(QComboBox):
+    def __init__(self, memory: QSettings) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("What to record"))
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._memory = memory
+        self._choices: list[Target | Monitor] = []
+        self.target = Target()
+        with contextlib.suppress(ValueError):
+            self.target = Target.model_validate_json(str(memory.value(_MEMORY_KEY, "{}")))
+        self.activated.connect(self._chosen)
+
+    def refresh(self) -> None:
+        try:
+            monitors = open_desktop().monitors() if has_display() else []
+        except RecorderError:  # Starting a run says why.
+            monitors = []
+        entries: list[tuple[str, Target | Monitor]] = [
+            (
+                self.tr("Monitor {number} ({width}×{height})").format(number=n + 1, **each.box._asdict()),
+                Target(monitor=n),
+            )
+            for n, each in enumerate(monitors)
+        ] or [(self.tr("Primary monitor"), Target())]
+        if self.target.box:
+            entries.append(
+                (self.tr("Area {width}×{height} at {left}, {top}").format(**self.target.box._asdict()), self.target)
+            )
+        choose = self.tr("Choose an area…") if len(monitors) == 1 else self.tr("Choose an area of monitor {number}…")
+        entries += [(choose.format(number=n + 1), each) for n, each in enumerate(monitors)]
+        self._choices = [choice for _, choice in entries]
+        self.clear()
+        self.addItems([text for text, _ in entries])
+        self.target = self.target if self.target in self._choices else Target()
+        self.setCurrentIndex(self._choices.index(self.target))
+
+    def _chosen(self, index: int) -> None:
+        choice = self._choices[index]
+        if isinstance(choice, Target):
+            self._remember(choice)
+        else:
+            self.window().hide()
+            QTimer.singleShot(_HIDING_MS, self, lambda: self._draw_area(choice))
+
+    def _draw_area(self, monitor: Monitor) -> None:
+        try:
+            with contextlib.closing(open_desktop().screen()) as screen:
+                dialog = AreaDialog(self, monitor, screen.grab(monitor.box))
+        except RecorderError as error:
+            self.window().show()
+            show_error(self, error)
+            return
+
+        def finished(accepted: int) -> None:
+            self._remember(Target(box=dialog.box) if accepted else self.target)
+            self.window().show()
+            dialog.deleteLater()
+
+        dialog.finished.connect(finished)
+        dialog.showFullScreen()
+        dialog.activateWindow()
+
+    def _remember(self, target: Target) -> None:
+        self.target = target
+        self._memory.setValue(_MEMORY_KEY, target.model_dump_json())
+        self.refresh()

@@ -1,0 +1,39 @@
+"""One plan with its attempts, as the Record page shows it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from recorder.base.settings import Settings
+from recorder.plan.files import load_plan
+from recorder.plan.model import Plan
+from recorder.review.verdict import verdict_of
+from recorder.store.catalogue import Catalogue
+from recorder.store.notes import TaskNote
+from recorder.store.progress import StepProgress, attempts_without_step, step_progress
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class OpenTask:
+    path: Path
+    plan: Plan
+    catalogue: Catalogue
+    notes: list[TaskNote]
+    steps: list[StepProgress]
+    labels: dict[str, str | None]
+    without_step: list[StoredAttempt]
+
+    @classmethod
+    def load(cls, workspace: Workspace, path: Path, settings: Settings) -> "OpenTask":
+        plan = load_plan(path)
+        catalogue, notes = workspace.catalogue(plan.task_id), workspace.task_notes(plan.task_id)
+        labels: dict[str, str | None] = {
+            attempt.id: verdict_of(attempt, settings.review.required_reviews).label for attempt in catalogue
+        }
+        steps = step_progress(plan, catalogue, notes)
+        return cls(path, plan, catalogue, notes, steps, labels, attempts_without_step(plan, catalogue))
+
+    @property
+    def first_open(self) -> StepProgress | None:
+        return next((each for each in self.steps if each.status in ("todo", "redo")), None)

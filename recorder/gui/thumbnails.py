@@ -1,0 +1,50 @@
+"""Small pictures of stills, loaded off the GUI thread as they come into view."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from recorder.gui.review.prefetch import Prefetcher
+from recorder.gui.theme import colour
+
+_KEPT = 200
+_DELAY_MS = 30  # Rows that only fly past need none.
+
+
+class Thumbnails:
+    def __init__(self, owner: QWidget, size: QSize, arrived: Callable[[], object]) -> None:
+        self.size, self._owner = size, owner
+        self._images = Prefetcher[QImage](owner, _KEPT, lambda _: arrived())
+        self._missing: dict[str, Callable[[], QImage]] = {}
+        self._timer = QTimer(owner, singleShot=True, interval=_DELAY_MS)
+        self._timer.timeout.connect(self._load)
+
+    def paint(self, painter: QPainter, place: QRect, path: Path | None) -> None:
+        if path is None:
+            return
+        image = self._images.get(str(path))
+        if image is None:
+            self._missing[str(path)] = partial(_scaled, path, self.size * self._owner.devicePixelRatioF())
+            self._timer.start()
+        shown = QRect(place)
+        if image is not None and not image.isNull():
+            shown.setSize(image.size().scaled(place.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            shown.moveCenter(place.center())
+            painter.drawImage(shown, image)
+        painter.setPen(colour("line"))
+        painter.drawRect(shown.adjusted(0, 0, -1, -1))
+
+    def _load(self) -> None:
+        missing, self._missing = self._missing, {}
+        self._images.want(dict(reversed(missing.items())))
+
+
+def _scaled(path: Path, size: QSize) -> QImage:
+    image = QImage(str(path))
+    if image.isNull():
+        return image
+    return image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)

@@ -1,0 +1,152 @@
+"""Whether this computer records faithfully: what can be asked, and then a short take to prove it."""
+
+import math
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from recorder.base.bundled import bundled
+from recorder.base.errors import RecorderError, explain
+from recorder.base.events import ScreenChange
+from recorder.base.settings import Settings
+from recorder.capture.backend import open_desktop
+from recorder.media.video_writer import VideoWriter, finish_clip
+from recorder.plan.files import load_plan
+from recorder.practice.remote import practice_window
+from recorder.practice.script import Script
+from recorder.practice.state import PracticeState
+from recorder.recording.run import run_unprompted
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+_LEAST_FREE_BYTES = 2 * 2**30
+_SLOWEST_REACTION = 1.5
+_TEXT = "Test 7@"
+_REPORT_IT = "Run the check again with your hands off. If it fails again, do not trust recordings made here."
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    fix: str = ""
+
+
+def examine(workspace: Workspace, settings: Settings) -> Iterator[Finding]:
+    """The self-test moves the pointer and types, in the practice window only."""
+    yield _tried("Disk", lambda: _disk(workspace))
+    yield _tried("Encoder", _encoder)
+    yield (display := _tried("Display and permissions", _display))
+    if display.ok:
+        try:
+            yield from _self_test(settings)
+        except Exception as error:
+            problem = explain(error)
+            yield Finding("Input", False, problem.what, problem.fix)
+
+
+def _tried(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, check())
+    except Exception as error:
+        problem = explain(error)
+        return Finding(name, False, f"{problem.where}: {problem.what}".removeprefix(": "), problem.fix)
+
+
+def _disk(workspace: Workspace) -> str:
+    with tempfile.TemporaryFile(dir=workspace.recordings) as file:
+        file.write(b"test")
+    free = shutil.disk_usage(workspace.recordings).free
+    if free < _LEAST_FREE_BYTES:
+        raise RecorderError(f"Only {free / 2**20:.0f} MB are free.", where=workspace.root, fix="Free at least 2 GB.")
+    return f"{free / 2**30:.0f} GB free in {workspace.root}"
+
+
+def _encoder() -> str:
+    with tempfile.TemporaryDirectory() as name:
+        live = Path(name, "live")
+        try:
+            writer = VideoWriter(live, (64, 64))
+            writer.write(np.zeros((64, 64, 4), np.uint8), 0)
+            writer.close()
+            frames = finish_clip(live, Path(name, "clip.mp4"), 1)
+        except ValueError:
+            frames = 0
+    if frames != 1:
+        raise RecorderError(
+            "H.264 cannot be written.", fix="Install PyAV's own wheel: pip install --force-reinstall av"
+        )
+    return "H.264 works"
+
+
+def _display() -> str:
+    desktop = open_desktop()
+    desktop.check()
+    return ", ".join(f"{each.box.width}×{each.box.height} at {each.scale:.0%}" for each in desktop.monitors())
+
+
+def _self_test(settings: Settings) -> list[Finding]:
+    findings: list[Finding] = []
+
+    def click_and_type(script: Script) -> None:
+        script.click("document")
+        script.write(_TEXT)
+
+    def play(script: Script) -> None:
+        script.click("document")
+        before = script.practice.state().document
+        typed, state = script.take(lambda: click_and_type(script), lambda state: _TEXT in state.document)
+        findings.extend((_clicks(typed, state), _text(typed, state.document.removeprefix(before)), _frames(typed)))
+        findings.append(_clocks(script.take(lambda: script.click("Format"), lambda state: state.menu)[0]))
+
+    with tempfile.TemporaryDirectory() as folder, practice_window() as practice:
+        script = Script(Workspace.open(Path(folder)), settings, practice)
+        script.run(load_plan(bundled("plans/practice.yaml")), run_unprompted, play)
+    return findings
+
+
+def _clicks(attempt: StoredAttempt, state: PracticeState) -> Finding:
+    recorded = next((action.position for action in attempt.actions if action.clicked_button), None)
+    if recorded is None or state.last_press is None:
+        return Finding("Clicks", False, "A click was not recorded, or did not arrive.", _REPORT_IT)
+    area = attempt.record.area
+    error = math.dist(recorded, area.to_image(*state.last_press))
+    ok = error <= 2 * area.scale
+    return Finding("Clicks", ok, f"Recorded {error:.0f} px from where the window got it", "" if ok else _REPORT_IT)
+
+
+def _text(attempt: StoredAttempt, received: str) -> Finding:
+    writes = [action for action in attempt.actions if action.action_type == "write"]
+    if any(action.text_source == "unconfirmed" for action in writes):
+        return Finding("Text", True, "An input method is on; you will be asked to confirm what it enters")
+    recorded = "".join(str(action.value) for action in writes)
+    ok = bool(recorded) and recorded == received
+    return Finding("Text", ok, f"Recorded “{recorded}”; the window got “{received}”", "" if ok else _REPORT_IT)
+
+
+def _frames(attempt: StoredAttempt) -> Finding:
+    record = attempt.record
+    bright = record.after is not None and attempt.pixels(record.after)[..., :3].mean() > 128
+    if not bright or record.frames < 2:  # The practice page is white.
+        fix = "Allow screen recording, and close tools that protect the screen."
+        return Finding("Frames", False, "The pictures do not show the practice window.", fix)
+    return Finding("Frames", True, f"{record.frames} frames show the window; {record.frames_dropped} dropped")
+
+
+def _clocks(attempt: StoredAttempt) -> Finding:
+    """A menu is far taller than anything that lights up under the pointer."""
+    click = next((action for action in attempt.actions if action.clicked_button), None)
+    least = 40 * attempt.record.area.scale
+    changes = (each for each in attempt.events() if isinstance(each, ScreenChange))
+    shown = next((each.t for each in changes if each.box.top < least < each.box.bottom < 4 * least), None)
+    if click is None or shown is None:
+        return Finding("Clocks", False, "A click's effect was not seen.", _REPORT_IT)
+    ok = 0 <= shown - click.start <= _SLOWEST_REACTION
+    return Finding(
+        "Clocks", ok, f"A menu showed {(shown - click.start) * 1000:.0f} ms after its click", "" if ok else _REPORT_IT
+    )

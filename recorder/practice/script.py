@@ -1,0 +1,132 @@
+"""A scripted person: it works the practice window and the recorder's keys with real input, on a thread of its own."""
+
+import contextlib
+import queue
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from recorder.actions.model import Action
+from recorder.base.errors import RecorderError
+from recorder.base.geometry import Area, Box, Point
+from recorder.base.settings import Settings
+from recorder.capture.backend import open_desktop
+from recorder.capture.camera import Target
+from recorder.plan.model import Plan
+from recorder.practice.remote import Practice
+from recorder.practice.state import PracticeState
+from recorder.recording.messages import Ask, Began, Finished, Notice, Order, Report, Request, Saved, Stage, View
+from recorder.recording.performer import Performer
+from recorder.recording.run import Runner
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+R = TypeVar("R", View, Began, Saved)
+_PATIENCE = 60
+# Actions are given in desktop units, which this maps onto themselves.
+_DESKTOP = Area(box=Box(0, 0, 1, 1), size=(1, 1))
+
+
+class Script:
+    def __init__(self, workspace: Workspace, settings: Settings, practice: Practice) -> None:
+        self.workspace, self.practice, self._settings = workspace, practice, settings
+        self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
+        self._interrupted = threading.Event()
+        self._error: Exception | None = None
+        self._view: View | None = None
+        self.send: Callable[[Order], None]
+
+    def run(self, plan: Plan, runner: Runner, play: Callable[["Script"], None]) -> None:
+        """Record only the practice window, so that nothing else on the desktop ends up in the evidence."""
+        stage = Stage(target=Target(box=self.practice.state().places["window"]))
+        request = Request(
+            workspace=self.workspace.root, plan=plan, settings=self._settings, stage=stage, source="scripted"
+        )
+        player = threading.Thread(target=self._play, args=(play,), name="script", daemon=True)
+
+        def listen(report: Report, send: Callable[[Order], None]) -> None:
+            self.send = send
+            self._view = report if isinstance(report, View) else self._view
+            self._reports.put(report)
+            if isinstance(report, View) and player.ident is None:
+                player.start()
+            elif isinstance(report, Finished):
+                self._interrupted.set()
+
+        try:
+            runner(request, listen)
+        finally:
+            self._interrupted.set()
+            if player.ident:
+                player.join()
+        if self._error:
+            raise self._error
+
+    def take(
+        self, act: Callable[[], object], after: Callable[[PracticeState], object]
+    ) -> tuple[StoredAttempt, PracticeState]:
+        """One take, and the window's true state at its end. ``after`` only says what to wait for."""
+        self._hands.perform(Action(action_type="press", value=self._settings.keys.next))
+        self.expect(Began)
+        act()
+        self.practice.wait_for(after, patience=5)
+        self._hands.perform(Action(action_type="press", value=self._settings.keys.hold))
+        return self.workspace.attempt(self.expect(Saved).attempt), self.practice.state()
+
+    def await_view(self, condition: Callable[[View], object]) -> None:
+        while not (self._view and condition(self._view)):
+            self.expect(View)
+
+    def expect(self, kind: type[R]) -> R:
+        while True:
+            try:
+                report = self._reports.get(timeout=_PATIENCE)
+            except queue.Empty:
+                fix = "Close programs that use the recorder's keys, and run `criticgui doctor`."
+                raise RecorderError("The recorder did not answer its key.", fix=fix) from None
+            if isinstance(report, kind):
+                return report
+            if isinstance(report, Finished):
+                raise report.error or RecorderError("The run was ended before the script was through.")
+            if isinstance(report, Notice) and report.topic == "not-started":
+                raise RecorderError(report.text)
+
+    def place(self, name: str) -> Box:
+        state = self.practice.wait_for(lambda state: name in state.places)
+        if name not in state.places:
+            raise RecorderError(
+                f"The practice window does not show “{name}”.", fix="Keep your hands off, and try again."
+            )
+        return state.places[name]
+
+    def click(self, name: str) -> Point:
+        point = self.place(name).centre
+        self._hands.move(point, gap=0.15)
+        self._hands.perform(Action(action_type="left click", position=point))
+        return point
+
+    def drag(self, origin: Point, end: Point) -> None:
+        self._hands.perform(Action(action_type="drag to", origin=origin, position=end))
+
+    def write(self, text: str) -> None:
+        self._use_keyboard(Action(action_type="write", value=text))
+
+    def press(self, key: str, count: int = 1) -> None:
+        self._use_keyboard(Action(action_type="press", value=key, count=count))
+
+    def _use_keyboard(self, action: Action) -> None:
+        if not self.practice.wait_for(lambda state: state.active, patience=3).active:  # Never type into other programs.
+            raise RecorderError("The practice window lost the keyboard.", fix="Keep your hands off, and try again.")
+        self._hands.perform(action)
+
+    def _play(self, play: Callable[["Script"], None]) -> None:
+        try:
+            with contextlib.closing(open_desktop().sender()) as sender:
+                self._hands = Performer(sender, _DESKTOP, self._interrupted)
+                try:
+                    play(self)
+                finally:
+                    self._hands.release_all()
+        except Exception as error:
+            self._error = error
+        self.send(Ask(action="quit"))

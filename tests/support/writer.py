@@ -1,0 +1,98 @@
+"""LibreOffice Writer on the test display."""
+
+import os
+import shutil
+import signal
+from contextlib import contextmanager, suppress
+
+import numpy as np
+
+from recorder.media.changes import changed_regions
+from recorder.media.comparison import state_differences
+from tests.support.waiting import wait_for
+
+_QUIET_PROFILE = {
+    ("/org.openoffice.Office.Common/Misc", "ShowTipOfTheDay"): "false",
+    ("/org.openoffice.Office.Common/Misc", "FirstRun"): "false",
+    ("/org.openoffice.Office.Common/Misc", "UseLocking"): "false",
+    ("/org.openoffice.Office.Common/Help", "Tip"): "false",
+    ("/org.openoffice.Office.Linguistic/SpellChecking", "IsSpellAuto"): "false",
+    ("/org.openoffice.Setup/Product", "ooSetupLastVersion"): "99.9",
+}
+
+
+@contextmanager
+def writer(display, folder, document):
+    assert shutil.which("soffice"), "install libreoffice-writer and libreoffice-gtk3"
+    user = folder / "profile" / "user"
+    user.mkdir(parents=True, exist_ok=True)
+    items = "".join(
+        f'<item oor:path="{path}"><prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>'
+        for (path, name), value in _QUIET_PROFILE.items()
+    )
+    (user / "registrymodifications.xcu").write_text(
+        f'<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
+    )
+    command = ["soffice", f"-env:UserInstallation={user.parent.as_uri()}", "--norestore", "--nologo", document]
+    variables = {"SAL_USE_VCLPLUGIN": "gtk3", "NO_AT_BRIDGE": "1", "HOME": str(folder), "GDK_BACKEND": "x11"}
+    process = display.start(command, env=os.environ | variables, quiet=True, start_new_session=True)
+    try:
+        yield Writer(display)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+class Writer:
+    """Finds controls by their pixels and by their windows' boxes, so that fonts do not matter."""
+
+    def __init__(self, display):
+        self.display = display
+        self.window = display.window(" - LibreOffice Writer")
+        wait_for(lambda: len(self._menu_titles()) >= 11, "Writer's menu bar")
+        self.settle()
+
+    def settle(self):
+        """Until the screen has been the same, but for the caret, over several looks."""
+        looks = [self.display.grab()]
+
+        def same():
+            now = self.display.grab()
+            looks[:] = [now] if state_differences(looks[0], now) else [*looks[:1], *looks]
+            return len(looks) > 25
+
+        wait_for(same, "Writer to settle")
+
+    def _menu_titles(self):
+        window = self.display.box_of(self.window)
+        return _ink(self.display.grab(), window._replace(top=window.top + 2, height=21))
+
+    def open_format_menu(self):
+        place = self._menu_titles()[4].centre
+        self.display.click(*place)
+        self.menu = wait_for(self._open_menu, "the menu")
+        self.settle()
+        return place
+
+    def _open_menu(self):
+        windows = self.display.xdotool("search", "--onlyvisible", "--class", "office", check=False).split()
+        boxes = map(self.display.box_of, windows)
+        return next((box for box in boxes if box.height > 400 and box.width < 500), None)
+
+    def format_item(self, name):
+        row = {"Columns": 12, "Watermark": 13}[name]
+        return self.menu.left + 60, self.menu.top + round(self.menu.height * (row + 0.5) / 25)
+
+    def in_dialog(self, title, across, down):
+        box = self.display.box_of(self.display.window(f"^{title}"))
+        return box.left + round(box.width * across), box.top + round(box.height * down)
+
+    def await_dialog(self, title, *, shown=True):
+        wait_for(lambda: bool(self.display.find_window(f"^{title}")) == shown, f"the dialog {title}")
+        self.settle()
+
+
+def _ink(pixels, box):
+    part = np.ascontiguousarray(pixels[box.slices])
+    words = changed_regions(np.broadcast_to(part[0, 2], part.shape).copy(), part, tolerance=80)
+    return [word._replace(left=word.left + box.left, top=word.top + box.top) for word in sorted(words)]
