@@ -38,8 +38,9 @@ def measure() -> list[Figure]:
         cold = _in_fresh_process(root)
         warm = _in_fresh_process(root, *long_clips)
     figures = [
-        Figure("Review page ready, with no index cache yet", cold["ready"][0], "s"),
-        Figure("Review page ready, its modules' import included", warm["ready"][0], "s", 1.5),
+        Figure("Review page ready, with the whole queue and its modules' import", warm["listed"][0], "s", 1.5),
+        Figure("With no index cache: first sample ready to judge", cold["ready"][0], "s", 1.5),
+        Figure("With no index cache: whole queue listed", cold["listed"][0], "s"),
         *_spread("Submit and show the next sample", warm["next"], 100),
         *_spread("Jump to a sample that was not read ahead", warm["jump"], None),
     ]
@@ -86,6 +87,8 @@ def _run_page(root: Path, long_clips: list[str]) -> dict[str, list[float]]:
     page.enter()
     _until_painted(page, lambda: _has_stills(page))
     timings = {"ready": [time.perf_counter() - started]}
+    _until_painted(page, lambda: len(page.queue.ids) == ATTEMPTS)
+    timings["listed"] = [time.perf_counter() - started]
     if long_clips:
         timings |= _time_samples(page)
     for name, attempt_id in zip(("typing", "scrolling"), long_clips, strict=False):

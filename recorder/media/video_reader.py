@@ -12,7 +12,7 @@ from av.video.reformatter import VideoReformatter
 from recorder.base.errors import RecorderError
 from recorder.media.images import Pixels
 
-MEMORY_BUDGET = 160 * 2**20
+MEMORY_BUDGET = 128 * 2**20
 # Named, because a playlist posing as a clip would make FFmpeg open other files and addresses.
 _CONTAINERS = "mov,mp4,matroska,webm,nut,avi"
 

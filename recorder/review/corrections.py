@@ -36,7 +36,7 @@ def actions_from_code(attempt: StoredAttempt, code: str, replaced: Action | None
 
 def open_flags(attempt: StoredAttempt) -> list[Flag]:
     """The recorder's flags, less the one about unconfirmed text: the actions say whether that is still so."""
-    return [flag for flag in attempt.record.flags if "unconfirmed" not in flag.code]
+    return [flag for flag in attempt.record.flags if flag.code != "unconfirmed-text"]
 
 
 def supply_instruction(attempt: StoredAttempt, author: str, text: str) -> StoredAttempt:

@@ -12,7 +12,7 @@ from recorder.store.drafts import Draft, Drafts
 from recorder.store.index import Index
 from recorder.store.logs import note_author
 from recorder.store.reviews import Answers, Review
-from recorder.store.standing import reviewer_key
+from recorder.store.standing import is_current, reviewer_key
 from recorder.store.stored import StoredAttempt
 from recorder.store.workspace import Workspace
 
@@ -106,6 +106,9 @@ class Desk:
             raise RecorderError("Choose a label first.")
         if not attempt.folder.is_dir():
             raise RecorderError("The attempt is no longer in the workspace.", where=attempt.id)
+        if not adjudicate and self._repeats_vote(attempt, draft):
+            self.drafts.discard(attempt.id)
+            return attempt
         reviewed = add_review(
             attempt,
             reviewer=self._settings.reviewer,
@@ -117,6 +120,11 @@ class Desk:
         )
         self.drafts.discard(attempt.id)
         return self.noted(reviewed)
+
+    def _repeats_vote(self, attempt: StoredAttempt, draft: Draft) -> bool:
+        """Submitting the same again would only replace a blind review with one that is not."""
+        own = self.own_review(attempt)
+        return bool(own and not own.adjudication and is_current(own, attempt) and draft == self.submitted_form(attempt))
 
     def earlier_reasons(self, attempt_id: str, label: str | None = None) -> list[str]:
         """The reviewer's own: those for the same step first, then for the same task, and the newest first."""

@@ -4,10 +4,12 @@ It is only a cache. Every refresh checks each row against the size and time of t
 """
 
 import contextlib
+import math
 import os
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -24,6 +26,13 @@ from recorder.store.workspace import Workspace
 T = TypeVar("T")
 # FAT keeps times to two seconds, so a file as young as that could change again and look the same.
 _SETTLED_NS = 2_500_000_000
+
+
+@dataclass
+class Scan(Generic[T]):
+    rows: list[T] = field(default_factory=list)
+    problems: list[RecorderError] = field(default_factory=list)
+    whole: bool = True
 
 
 class Index(Generic[T]):
@@ -44,28 +53,29 @@ class Index(Generic[T]):
         folder = self._folders.get(attempt_id)
         return StoredAttempt.load(folder) if folder else self._workspace.attempt(attempt_id)
 
-    def refresh(self, progress: Progress | None = None) -> tuple[list[T], list[RecorderError]]:
+    def refresh(self, progress: Progress | None = None, patience: float = math.inf) -> Scan[T]:
+        """After ``patience`` seconds, attempts with no row yet are left for the next refresh, so work can begin."""
         with self._lock:
-            edition = self._edition()
+            edition, deadline = self._edition(), time.monotonic() + patience
             cached = self._read(edition) if self._cached is None else self._cached
-            rows: list[T] = []
-            problems: list[RecorderError] = []
-            kept, folders = {}, {}
-            for folder in (progress or Progress()).track(self._workspace.attempt_folders()):
-                key, signature = str(folder), _signature(folder)
-                entry = cached.get(key)
+            scan, kept, folders = Scan[T](), {}, self._workspace.attempt_folders()
+            for folder in (progress or Progress()).track(folders):
+                entry = cached.get(str(folder))
+                if entry is None and time.monotonic() > deadline:
+                    scan.whole = False
+                    continue
+                signature = _signature(folder)
                 if not (signature and entry and entry[0] == signature):
-                    entry = self._read_row(folder, signature, problems)
+                    entry = self._read_row(folder, signature, scan.problems)
                 if entry:
-                    rows.append(entry[1])
-                    folders[folder.name] = folder
+                    scan.rows.append(entry[1])
                     if entry[0]:
-                        kept[key] = entry
+                        kept[str(folder)] = entry
             if kept != cached:
                 with contextlib.suppress(OSError):
                     write_atomic(self.path, self._format.dump_json((edition, kept)))
-            self._cached, self._folders = kept, folders
-            return rows, problems
+            self._cached, self._folders = kept, {folder.name: folder for folder in folders}
+            return scan
 
     def _read_row(self, folder: Path, signature: str, problems: list[RecorderError]) -> tuple[str, T] | None:
         try:
@@ -86,7 +96,8 @@ class Index(Generic[T]):
     def _edition(self) -> str:
         """Rows are what the code made of the files, so changed code must not trust them, even under one version."""
         package = Path(__file__).parent.parent
-        changed = max((file.stat().st_mtime_ns for file in package.glob("*/*.py")), default=0)
+        files = (file for part in ("actions", "store", "review") for file in (package / part).glob("*.py"))
+        changed = max((file.stat().st_mtime_ns for file in files), default=0)
         return f"{__version__} {changed} {self._terms}"
 
 

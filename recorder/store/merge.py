@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import functools
 import hashlib
 import re
 import shutil
@@ -17,6 +18,7 @@ from recorder.base.records import new_id, parse_record, read_record
 from recorder.store.attempt import Attempt
 from recorder.store.logs import read_entries
 from recorder.store.notes import AttemptNote, Entry, TaskNote
+from recorder.store.privacy import deleted_ids
 from recorder.store.reviews import Review
 from recorder.store.sources import TOP, Name, Source, open_source
 from recorder.store.stored import NOTES, RECORD_FILE, REVIEWS
@@ -97,6 +99,7 @@ class _Merge:
         self._workspace, self._source = workspace, source
         self._here = {folder.name: folder for folder in workspace.attempt_folders()}
         self._task_folders: dict[Name, Path] = {}
+        self._deleted = functools.cache(deleted_ids)
         self._incoming = workspace.recordings / ".incoming"
         for leftover in self._incoming.glob("*"):
             with contextlib.suppress(OSError):
@@ -161,6 +164,8 @@ class _Merge:
         self._task_folders[folder.parent] = target.parent
         if record.id == NOTES:
             raise RecorderError(f"{NOTES!r} cannot be an attempt's id.", where=self._source.where(folder))
+        if record.id not in self._here and {record.id, record.evidence_of} & self._deleted(target.parent):
+            return
         if record.id not in self._here and self._add_attempt(folder, record, target):
             return
         target = self._here[record.id]

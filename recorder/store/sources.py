@@ -15,7 +15,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from recorder.base.errors import RecorderError, explain
-from recorder.base.text import decode
 
 Name = PurePosixPath
 """A path inside a source."""
@@ -28,6 +27,7 @@ RATIO_LIMIT = 200
 _RATIO_APPLIES_FROM = 16 * 2**20
 _CHUNK = 2**20
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
+_WINDOWS = 0
 _JUNCTION = 0xA0000003
 _UNSAFE_PART = re.compile(r'[\x00-\x1f<>:"\\|?*]|[. ]$|^$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
@@ -197,8 +197,11 @@ def _member_name(member: zipfile.ZipInfo) -> str:
     """Chinese Windows writes names in GBK and macOS in decomposed UTF-8, both unmarked; PowerShell uses backslashes."""
     text = member.orig_filename
     if not member.flag_bits & _UTF8_FLAG:
-        with contextlib.suppress(RecorderError, UnicodeError):
-            text = decode(text.encode("cp437"), None)
+        # The system decides what is tried first, because short GBK names such as 水印 are valid UTF-8 too.
+        for encoding in ("gbk", "utf-8") if member.create_system == _WINDOWS else ("utf-8", "gbk"):
+            with contextlib.suppress(UnicodeError):
+                text = text.encode("cp437").decode(encoding)
+                break
     return unicodedata.normalize("NFC", text).replace("\\", "/")
 
 

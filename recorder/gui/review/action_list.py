@@ -60,5 +60,7 @@ class ActionList(QTreeWidget):
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPointSizeF(self.font().pointSizeF())
         item.setFont(_CODE, font)
+        for column in (_NUMBER, _DESCRIPTION):
+            item.setTextAlignment(column, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         item.setToolTip(_CODE, tooltip(code))
         return item

@@ -43,7 +43,7 @@ class AgreementDialog(QDialog):
             self.details.setText(self.tr("Agreement needs attempts that two people have reviewed."))
         else:
             self.headline.setText(f"{METHOD_NAMES[result.method]}: {self._figure(result.kappa)}")
-            details = self.tr("Over {:,} attempts, unanimous on {:.0%}. Before revisions: {}. In conflict: {:,}.")
+            details = self.tr("Attempts compared: {:,}, unanimous on {:.0%}. Before revisions: {}. In conflict: {:,}.")
             first = self._figure(result.first_kappa)
             self.details.setText(details.format(result.attempts, result.observed, first, len(result.conflicts)))
         for pair in result.pairs:

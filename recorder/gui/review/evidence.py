@@ -2,14 +2,16 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from PySide6.QtGui import QImage
+import numpy as np
+from PySide6.QtGui import QImage, QImageReader
 
 from recorder.base.errors import explain
 from recorder.base.geometry import Box
 from recorder.gui.widgets import to_qimage
 from recorder.media.changes import changed_regions
-from recorder.media.images import Pixels
+from recorder.media.images import Pixels, read_image
 from recorder.media.stills import Still, erase_pointer
 from recorder.store.stored import StoredAttempt
 
@@ -64,12 +66,29 @@ def _load(attempt: StoredAttempt, still: Still | None) -> tuple[Picture, Pixels 
         return Picture(), None
     picture = Picture(still=still, time=still.time)
     try:
-        pixels = attempt.pixels(still)
-        picture = replace(picture, image=to_qimage(pixels))
+        image = read_qimage(attempt.path(still.file))
+        picture = replace(picture, image=image)
+        pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4).copy()
         if still.pointer:
             erase_pointer(attempt.evidence_folder, still, pixels)
             picture = replace(picture, pointer=QImage(str(attempt.path(still.pointer.shape))))
     except Exception as error:  # Shown in the picture's place; the other still may be whole.
-        problem = explain(error)
-        return replace(picture, problem=f"{problem.what} {problem.fix}".strip()), None
+        return replace(picture, problem=problem_text(error)), None
     return picture, pixels
+
+
+def read_qimage(path: Path) -> QImage:
+    """Qt decodes straight into the layout that it paints, and lets the GUI thread run meanwhile."""
+    reader = QImageReader(str(path))
+    reader.setDecideFormatFromContent(True)
+    image = reader.read() if reader.format().data() in (b"png", b"jpeg") else QImage()
+    if image.isNull():
+        return to_qimage(read_image(path))  # Another format, or else a clear error.
+    image.setDevicePixelRatio(1)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def problem_text(error: Exception) -> str:
+    """Without the path: a re-pairing's files lie in another attempt's folder."""
+    problem = explain(error)
+    return f"{problem.what} {problem.fix}".strip()

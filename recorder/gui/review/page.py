@@ -1,8 +1,10 @@
 """The Review page: a queue, and the attempt picked from it."""
 
 import contextlib
+import math
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout
 
 from recorder.base.errors import RecorderError, explain
@@ -16,9 +18,12 @@ from recorder.gui.review.wording import look_of
 from recorder.gui.widgets import EmptyState, show_error
 from recorder.review.desk import Desk
 from recorder.review.queue import Filter, QueueRow, View, in_view
+from recorder.store.index import Scan
 from recorder.store.stored import StoredAttempt
 
 _READ_AHEAD = 2
+_PATIENCE_SECONDS = 0.3
+_FIRST_PAINT_MS = 300
 
 
 class ReviewPage(Page):
@@ -29,6 +34,8 @@ class ReviewPage(Page):
         self._wanted: str | None = None
         """The attempt to come back to, or that another page asked for."""
         self._insist = False
+        self._rest_of_scan = QTimer(self, singleShot=True, interval=_FIRST_PAINT_MS)
+        self._rest_of_scan.timeout.connect(lambda: self._start_scan(math.inf))
         self._just_done: str | None = None
         self.commands = Commands(self, self._command_table())
         self.queue, self.sitting = QueuePanel(self.desk, self.commands), Sitting(context, self.desk)
@@ -78,9 +85,7 @@ class ReviewPage(Page):
         self.refresh()
 
     def leave(self) -> None:
-        if self._scan:
-            self._scan.cancel()
-            self._scan = None
+        self._stop_scan()
         if self.sitting.attempt:
             self._wanted = self.sitting.attempt.id
         self._show_nothing(self.tr("Reading the workspace…"))  # Another page may want to delete the open clip.
@@ -95,37 +100,56 @@ class ReviewPage(Page):
     def show_attempt(self, attempt_id: str) -> None:
         """An empty id means the queue of what is left to do."""
         self._show_nothing(self.tr("Reading the workspace…"))
-        self._wanted = attempt_id or None
+        self._wanted, self._insist = attempt_id or None, True
         self.queue.set_filter(Filter())
-        self.refresh(insist=True)
+        self.refresh()
 
-    def refresh(self, *, insist: bool = False) -> None:
-        """Read what has changed on disk. With ``insist``, widen the queue if the wanted attempt is not in it."""
-        self._insist = insist or (self._scan is not None and self._insist)
+    def refresh(self) -> None:
+        """Read what has changed on disk. Where that takes long, work begins on the part that has been read."""
+        self._start_scan(math.inf if self.desk.rows else _PATIENCE_SECONDS)
+
+    def _start_scan(self, patience: float) -> None:
+        self._stop_scan()
+        self.desk.begin_refresh()
+        self._scan = run_job(
+            self, partial(self.desk.index.refresh, patience=patience), self._scanned, self._scan_failed
+        )
+
+    def _stop_scan(self) -> None:
+        self._rest_of_scan.stop()
         if self._scan:
             self._scan.cancel()
-        self.sitting.save_draft()
-        self.desk.begin_refresh()
-        self._scan = run_job(self, self.desk.index.refresh, self._scanned, self._scan_failed)
+            self._scan = None
 
-    def _scanned(self, result: tuple[list[QueueRow], list[RecorderError]]) -> None:
+    def _scanned(self, scan: Scan[QueueRow]) -> None:
         self._scan = None
+        self.sitting.save_draft()
         self.queue.show_queue([])  # Its rows may be about to go.
-        self.desk.end_refresh(result[0])
+        self.desk.end_refresh(scan.rows)
         if self.desk.follow_reviewer():
             self.sitting.clear()
-        self.queue.offer_choices(self.desk)
-        self.queue.show_problems(result[1])
+        if scan.whole:
+            self.queue.show_problems(scan.problems)
+        else:
+            self.queue.show_reading()
+            self._rest_of_scan.start()
         if self._insist and self._wanted:
-            row = self.desk.rows.get(self._wanted)
-            if row is None:
-                self.context.notified.emit(self.tr("There is no attempt {}.").format(self._wanted))
-            elif not in_view(row, "todo", self.desk.reviewer):
-                self.queue.set_filter(Filter("all"))
-        showing = self.sitting.attempt is not None
+            self._make_room_for(self._wanted)
+        self._insist, was_showing = False, self.sitting.attempt is not None
+        self.queue.offer_choices(self.desk)
         self._apply_filter()
-        if not showing:
+        if not was_showing and not self.queue.search.hasFocus():
             self._back_to_evidence()
+
+    def _make_room_for(self, attempt_id: str) -> None:
+        """Widen the queue if the attempt that another page asked for is not in it."""
+        try:
+            self.desk.open(attempt_id)
+        except RecorderError as problem:
+            show_error(self, problem)
+            return
+        if not in_view(self.desk.rows[attempt_id], "todo", self.desk.reviewer):
+            self.queue.set_filter(Filter("all"))
 
     def _scan_failed(self, error: Exception) -> None:
         self._scan = None
@@ -147,6 +171,8 @@ class ReviewPage(Page):
         wanted, self._wanted = self._wanted or (self.sitting.attempt and self.sitting.attempt.id), None
         if ids:
             self._open(wanted if wanted and wanted in ids else ids[0])
+        elif self._rest_of_scan.isActive():
+            self._show_nothing(self.tr("Reading the workspace…"))
         elif not self.desk.rows:
             self._show_nothing(self.tr("Nothing to review yet"), self.tr("Record some steps on the Record page first."))
         elif self.queue.filter == Filter():

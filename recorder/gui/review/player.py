@@ -8,13 +8,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
-from recorder.base.errors import RecorderError, explain
-from recorder.gui.review.evidence import Picture
+from recorder.base.errors import RecorderError
+from recorder.gui.review.evidence import Picture, problem_text
 from recorder.gui.widgets import to_qimage
 from recorder.media.video_reader import VideoReader, frame_at
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
 _TICK_MS = 15
+_HEAD_START_SECONDS = 0.15  # For the stills, unless the clip is asked for sooner.
 _Index = tuple[list[float], float]
 
 
@@ -37,6 +38,9 @@ class _Decoder(threading.Thread):
         self._wake.set()
 
     def run(self) -> None:
+        self._wake.wait(_HEAD_START_SECONDS)
+        if self._stopped:
+            return
         try:
             with VideoReader(self._path, self._size) as reader:
                 self._send(self, (reader.times, reader.duration))
@@ -67,8 +71,7 @@ class _Decoder(threading.Thread):
             return False  # It is reported if that frame is ever asked for.
 
     def _report(self, error: Exception) -> None:
-        problem = explain(error)
-        self._send(self, Picture(problem=f"{problem.what} {problem.fix}".strip()))
+        self._send(self, Picture(problem=problem_text(error)))
 
 
 class Player(QObject):
@@ -87,6 +90,8 @@ class Player(QObject):
         self._decoder: _Decoder | None = None
         self._threads: list[_Decoder] = []
         self._ticked = 0.0
+        self._early_steps = 0
+        """Asked for before the frames were known."""
         self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._decoded.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -97,7 +102,7 @@ class Player(QObject):
 
     def open(self, path: Path | None, size: tuple[int, int], duration: float) -> None:
         self.close()
-        self.duration = duration
+        self.duration, self._early_steps = duration, 0
         if path:
             self._decoder = _Decoder(path, size, self._send)
             self._threads = [*(thread for thread in self._threads if thread.is_alive()), self._decoder]
@@ -114,7 +119,7 @@ class Player(QObject):
 
     def seek(self, seconds: float) -> None:
         self.time = min(max(seconds, 0.0), self.duration)
-        if self._decoder and self.times:
+        if self._decoder:
             self._decoder.request(frame_at(self.times, self.time))
         self.changed.emit()
 
@@ -122,6 +127,9 @@ class Player(QObject):
         self._timer.stop()
         if self.times:
             self.seek(self.times[min(max(frame_at(self.times, self.time) + frames, 0), len(self.times) - 1)])
+        else:
+            self._early_steps += frames
+            self.seek(self.time)
 
     def set_playing(self, playing: bool) -> None:
         if playing and self._decoder:
@@ -163,4 +171,7 @@ class Player(QObject):
             self.changed.emit()
         else:
             self.times, self.duration = list(result[0]), max(result[1], self.duration)
-            self.seek(self.time)
+            if self._early_steps:
+                self.step(self._early_steps)
+            else:
+                self.seek(self.time)

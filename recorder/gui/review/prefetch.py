@@ -4,11 +4,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from recorder.gui.jobs import run_job
 
 V = TypeVar("V")
+_PAINTING_MS = 60
 
 
 class Prefetcher(Generic[V]):
@@ -19,24 +21,23 @@ class Prefetcher(Generic[V]):
         self._values: OrderedDict[str, V] = OrderedDict()
         self._wanted: dict[str, Callable[[], V]] = {}
         self._loading: set[str] = set()
+        # What is on screen gets painted before work starts on what is not.
+        self._pause = QTimer(owner, singleShot=True, interval=_PAINTING_MS)
+        self._pause.timeout.connect(self._continue)
 
     def get(self, key: str) -> V | None:
         return self._values.get(key)
 
-    @property
-    def idle(self) -> bool:
-        return not self._loading
-
-    def want(self, loaders: Mapping[str, Callable[[], V]], *, urgent: bool = False) -> None:
+    def want(self, loaders: Mapping[str, Callable[[], V]]) -> None:
         """Replace the wish list. The first matters most."""
         self._wanted = dict(list(loaders.items())[: self._capacity])
         for key in reversed(self._wanted):
             if key in self._values:
                 self._values.move_to_end(key)
         first = next(iter(self._wanted), None)
-        if urgent and first is not None and len(self._loading) < 2:
+        if first is not None and len(self._loading) < 2:
             self._start(first)
-        self._continue()
+        self._pause.start()
 
     def clear(self) -> None:
         self._wanted = {}
@@ -60,7 +61,10 @@ class Prefetcher(Generic[V]):
             if len(self._values) > self._capacity:
                 del self._values[next(old for old in self._values if old not in self._wanted)]
             self._arrived(key)
-        self._continue()
+        if key == next(iter(self._wanted), None):
+            self._pause.start()
+        elif not self._pause.isActive():
+            self._continue()
 
     def _failed(self, key: str) -> None:
         self._loading.discard(key)

@@ -3,23 +3,23 @@
 from functools import partial
 from typing import Any
 
-from PIL import Image
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QIcon, QImage, QPainter
+from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from recorder.base.errors import RecorderError
+from recorder.gui.review.evidence import read_qimage
 from recorder.gui.review.prefetch import Prefetcher
 from recorder.gui.review.wording import Look, look_of
 from recorder.gui.theme import Tone, colour, icon
-from recorder.gui.widgets import to_qimage, tooltip
-from recorder.media.images import from_image
+from recorder.gui.widgets import tooltip
 from recorder.review.desk import Desk
 
 AnyIndex = QModelIndex | QPersistentModelIndex
 _THUMBNAIL = QSize(64, 40)
 _THUMBNAILS_KEPT = 200
 _THUMBNAIL_DELAY_MS = 120  # The sample itself comes first, and rows that only fly past need none.
-_PADDING = 6
+_PADDING, _ICON = 6, 16
 
 
 class QueueModel(QAbstractListModel):
@@ -62,7 +62,7 @@ class QueueList(QListView):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.queue = QueueModel(desk, self)
-        self.thumbnails = Prefetcher[QImage](self, _THUMBNAILS_KEPT, lambda _: self.viewport().update())
+        self.thumbnails = Prefetcher[QImage](self, _THUMBNAILS_KEPT, self.redraw)
         self.thumbnail_timer = QTimer(self, singleShot=True, interval=_THUMBNAIL_DELAY_MS)
         self.thumbnail_timer.timeout.connect(self._load_thumbnails)
         self.setModel(self.queue)
@@ -72,9 +72,13 @@ class QueueList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(self.tr("Queue"))
 
+    def redraw(self, attempt_id: str) -> None:
+        if attempt_id in self.queue.ids:
+            self.update(self.queue.index(self.queue.ids.index(attempt_id)))
+
     def _load_thumbnails(self) -> None:
         first = max(self.indexAt(self.viewport().rect().topLeft()).row(), 0)
-        visible = self.queue.ids[first : first + self.height() // _THUMBNAIL.height() + 1]
+        visible = self.queue.ids[first : first + self.height() // _THUMBNAIL.height()]
         size = _THUMBNAIL * self.devicePixelRatioF()
         self.thumbnails.want({each: partial(_thumbnail, self.queue.desk, each, size) for each in visible})
 
@@ -83,20 +87,18 @@ def _thumbnail(desk: Desk, attempt_id: str, size: QSize) -> QImage:
     """Null if there is none to be had. The viewer says why."""
     try:
         path = desk.index.load(attempt_id).media()["before"]
-        if path is None:
-            return QImage()
-        with Image.open(path) as image:
-            image.thumbnail((size.width(), size.height()))
-            return to_qimage(from_image(image))
-    except Exception:
-        return QImage()
+        image = read_qimage(path) if path else None
+    except RecorderError:
+        image = None
+    smooth = Qt.TransformationMode.SmoothTransformation
+    return image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, smooth) if image else QImage()
 
 
 class _RowPainter(QStyledItemDelegate):
     def __init__(self, view: QueueList) -> None:
         super().__init__(view)
         self._view = view
-        self._icons: dict[tuple[str, Tone], QIcon] = {}
+        self._icons: dict[tuple[str, Tone, QIcon.Mode, float], QPixmap] = {}
 
     def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
         return QSize(0, max(_THUMBNAIL.height(), 2 * option.fontMetrics.height() + 2) + 2 * _PADDING)
@@ -117,12 +119,13 @@ class _RowPainter(QStyledItemDelegate):
             title, middle, option.fontMetrics.elidedText(index.data(), option.textElideMode, title.width())
         )
         look, mode = queue.status(attempt_id), QIcon.Mode.Selected if selected else QIcon.Mode.Normal
-        self._icon(look.icon, look.tone).paint(painter, QRect(status.left(), status.top(), 15, half), mode=mode)
+        top = status.center().y() - _ICON // 2
+        painter.drawPixmap(status.left(), top, self._icon(look.icon, look.tone, mode))
         if not selected:
             painter.setPen(colour(look.tone))
         painter.drawText(status.adjusted(19, 0, -16, 0), middle, look.text)
         if queue.desk.rows[attempt_id].warned:
-            self._icon("alert", "warning").paint(painter, QRect(status.right() - 15, status.top(), 15, half), mode=mode)
+            painter.drawPixmap(status.right() - _ICON, top, self._icon("alert", "warning", mode))
         painter.restore()
 
     def _paint_thumbnail(self, painter: QPainter, place: QRect, attempt_id: str) -> None:
@@ -135,7 +138,9 @@ class _RowPainter(QStyledItemDelegate):
             target.moveCenter(place.center())
             painter.drawImage(target, image)
 
-    def _icon(self, name: str, tone: Tone) -> QIcon:
-        if (name, tone) not in self._icons:
-            self._icons[name, tone] = icon(name, tone)
-        return self._icons[name, tone]
+    def _icon(self, name: str, tone: Tone, mode: QIcon.Mode) -> QPixmap:
+        """Kept as pixels, because an icon draws its glyph anew each time."""
+        ratio = self._view.devicePixelRatioF()
+        if (name, tone, mode, ratio) not in self._icons:
+            self._icons[name, tone, mode, ratio] = icon(name, tone).pixmap(QSize(_ICON, _ICON), ratio, mode)
+        return self._icons[name, tone, mode, ratio]

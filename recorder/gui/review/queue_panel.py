@@ -118,7 +118,6 @@ class QueuePanel(QWidget):
         self._mark_filter_button()
 
     def show_current(self, attempt_id: str | None) -> None:
-        self.list.viewport().update()
         if attempt_id in self.ids:
             place = self.ids.index(attempt_id)
             self.list.setCurrentIndex(self.list.queue.index(place))
@@ -129,9 +128,15 @@ class QueuePanel(QWidget):
 
     def show_draft(self, attempt_id: str, drafted: bool) -> None:
         (self.list.queue.drafted.add if drafted else self.list.queue.drafted.discard)(attempt_id)
-        self.list.viewport().update()
+        self.list.redraw(attempt_id)
+
+    def show_reading(self) -> None:
+        self.problems.set_tone("muted")
+        self.problems.setText(self.tr("Still reading the workspace…"))
+        self.problems.show()
 
     def show_problems(self, problems: Sequence[RecorderError]) -> None:
+        self.problems.set_tone("bad")
         text = self.tr("Records that cannot be read: {}. `criticgui check` names them.")
         self.problems.setText(text.format(len(problems)))
         self.problems.setToolTip(tooltip("\n".join(map(str, problems[:_PROBLEMS_SHOWN]))))

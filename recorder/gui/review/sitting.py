@@ -21,6 +21,7 @@ from recorder.review.corrections import correct_actions, supply_instruction
 from recorder.review.desk import Desk
 from recorder.review.labelling import can_adjudicate
 from recorder.review.verdict import verdict_of
+from recorder.store.drafts import Draft
 from recorder.store.logs import note_author
 from recorder.store.reviews import EvidenceBox, Moment
 from recorder.store.standing import is_current
@@ -91,6 +92,7 @@ class Sitting(QSplitter):
     def clear(self) -> None:
         self.save_draft()
         self.attempt = None
+        self.form.show_draft(Draft())
         self.sample.clear()
 
     def back_to_evidence(self) -> None:
@@ -103,8 +105,12 @@ class Sitting(QSplitter):
             self._write_draft()
 
     def _write_draft(self) -> None:
-        if attempt := self.attempt:
-            self._try(lambda: self.row_changed.emit(attempt.id, self._desk.keep_draft(attempt, self.form.draft)))
+        if self.attempt is None:
+            return
+        try:
+            self.row_changed.emit(self.attempt.id, self._desk.keep_draft(self.attempt, self.form.draft))
+        except OSError as error:  # In the status bar, because the form may be moving on to another attempt.
+            self._context.notified.emit(self.tr("Your draft was not saved. {}").format(explain(error)))
 
     def _present(self, attempt: StoredAttempt) -> None:
         self.attempt = self._desk.noted(attempt)
@@ -163,15 +169,14 @@ class Sitting(QSplitter):
         elif not draft.reason.strip():
             self.form.say(self.tr("Give a reason: what in the evidence decides it?"))
             self.form.reason.setFocus()
-        elif attempt and self._try(lambda: self._store(attempt)) and self.attempt is not attempt:
+        elif attempt and ask_reviewer(self, self._context.settings) and self._try(lambda: self._store(attempt)):
             self.row_changed.emit(attempt.id, False)
             self.reviewed.emit()
 
     def _store(self, attempt: StoredAttempt) -> None:
-        if ask_reviewer(self, self._context.settings):
-            self._desk.follow_reviewer()
-            self.attempt = self._desk.submit(attempt, self.form.draft, adjudicate=self.form.settle.isChecked())
-            self._draft_timer.stop()
+        self._desk.follow_reviewer()
+        self.attempt = self._desk.submit(attempt, self.form.draft, adjudicate=self.form.settle.isChecked())
+        self._draft_timer.stop()
 
     def _correct(self, index: int = -1) -> None:
         attempt, scene = self.attempt, self.viewer.scene

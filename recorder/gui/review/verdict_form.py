@@ -37,6 +37,7 @@ class VerdictForm(QWidget):
         self.marks, self.message = ElidedText(tone="muted"), Text(tone="bad", wrap=True)
         self.settle = QCheckBox(self.tr("Settle the conflict (keeps the votes)"))
         self.commands = Commands(self, self._command_table())
+        self.commands["submit"].setAutoRepeat(False)
         self.label_buttons = {label: self._label_button(n, label) for n, label in enumerate(get_args(Choice), 1)}
         self._answer_buttons: dict[tuple[str, bool], QPushButton] = {}
         self._lay_out()

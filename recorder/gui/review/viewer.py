@@ -125,7 +125,7 @@ class EvidenceViewer(QWidget):
             self.canvas.fit()
         self.scene = scene
         wanted = [scene, Scene(attempt), *map(Scene, upcoming)]
-        self.pairs.want({each.key: partial(load_pair, *each.sides) for each in wanted}, urgent=True)
+        self.pairs.want({each.key: partial(load_pair, *each.sides) for each in wanted})
         self.action_list.show_actions(attempt)
         self.transport.follow()
         self._arrived()

@@ -1,0 +1,113 @@
+import os
+import shutil
+import time
+
+import pytest
+
+from recorder.base.settings import Settings
+from recorder.review.desk import Desk
+from recorder.review.labelling import add_review
+from recorder.review.queue import Filter
+from recorder.store.attempt import Flag
+from recorder.store.drafts import Draft
+from recorder.store.notes import AttemptNote
+from recorder.store.stored import StoredAttempt
+from tests.support.attempts import add_attempt, make_plan
+
+
+def desk_for(workspace, reviewer="r1", **review):
+    desk = Desk(workspace, Settings(reviewer=reviewer, review=review))
+    desk.end_refresh(desk.index.refresh().rows)
+    return desk
+
+
+def age_files(workspace):
+    for path in workspace.root.rglob("*.json*"):
+        os.utime(path, (time.time() - 60,) * 2)
+
+
+def test_filters_and_queues(workspace):
+    other = make_plan("slides", steps=["插入图片"], software="PowerPoint")
+    add_attempt(workspace, id="fresh", flags=[Flag(code="unsettled", message="Still changing.")])
+    add_attempt(workspace, id="mine", step=1, label="success")
+    agent = add_attempt(workspace, other, id="agent", source="agent_exploration")
+    add_review(agent, reviewer="Bo", label="failure", reason="Secret opinion")
+    disputed = add_attempt(workspace, id="disputed", kind="wrong-text", deviation="Secret slip", label="failure")
+    add_review(disputed, reviewer="bo", label="success", reason="Fine")
+    add_attempt(workspace, id="aside").add_note(AttemptNote(author="r1", set_aside=True))
+    expected = {
+        Filter(): "agent fresh",
+        Filter("needed"): "fresh",
+        Filter("reviewed"): "disputed mine",
+        Filter("conflicts"): "disputed",
+        Filter("all"): "agent aside disputed fresh mine",
+        Filter(task_id="slides"): "agent",
+        Filter(software="Writer"): "fresh",
+        Filter(source="agent_exploration"): "agent",
+        Filter(warned=True): "fresh",
+        Filter("all", kind="wrong-text"): "disputed",
+        Filter("all", label="failure"): "agent",
+        Filter("all", reviewer="bo"): "agent disputed",
+        Filter("all", text="图片"): "agent",
+        Filter("all", text="shows SUCCESS"): "mine",
+        Filter("all", text="secret"): "",
+        Filter("all", text="wrong-text"): "",
+    }
+    desk = desk_for(workspace)
+    assert {chosen: " ".join(sorted(desk.queue(chosen))) for chosen in expected} == expected
+    assert sorted(desk_for(workspace, required_reviews=2).queue(Filter("needed"))) == ["agent", "fresh"]
+
+
+def test_the_order_depends_on_neither_time_nor_step_nor_kind(workspace, tmp_path):
+    ids = [f"k{number}" for number in range(8)]
+    orders = []
+    for recorded in (ids, ids[::-1]):
+        shutil.rmtree(workspace.recordings)
+        for number, attempt_id in enumerate(recorded):
+            add_attempt(workspace, step=number // 3, id=attempt_id, kind="no-effect" if number % 2 else None)
+        orders.append(desk_for(workspace).queue(Filter()))
+    assert orders[0] == orders[1] != ids
+    assert desk_for(workspace, "r2").queue(Filter()) != orders[0]
+
+
+def test_a_reveal_and_a_draft_follow_a_reviewer_who_names_themselves_late(workspace):
+    attempt, settings = add_attempt(workspace), Settings()
+    desk = Desk(workspace, settings)
+    desk.reveal(attempt.id, "reference")
+    desk.keep_draft(attempt, Draft(reason="half"))
+    settings.reviewer = "ann"
+    desk.follow_reviewer()
+    named, other = desk_for(workspace, "ann"), desk_for(workspace, "bo")
+    assert (named.revealed(attempt.id), named.form_for(attempt).reason) == ({"reference"}, "half")
+    assert (other.revealed(attempt.id), other.form_for(attempt)) == (set(), Draft())
+
+
+def test_the_index_spares_reading_but_is_never_stale(workspace, monkeypatch):
+    kept, edited, removed, damaged = (add_attempt(workspace, label="success") for _ in range(4))
+    age_files(workspace)
+    desk_for(workspace)
+    add_review(kept, reviewer="bo", label="failure", reason="No")
+    log = edited.folder / "reviews" / "r1.jsonl"
+    log.write_bytes(log.read_bytes().replace(b"success", b"failure"))  # The same size.
+    shutil.rmtree(removed.folder)
+    (damaged.folder / "attempt.json").write_text("{")
+    age_files(workspace)
+    for _ in range(2):
+        scan = desk_for(workspace).index.refresh()
+        assert {row.id: row.label or row.state for row in scan.rows} == {kept.id: "conflict", edited.id: "failure"}
+        assert damaged.id in str(scan.problems[0])
+    shutil.rmtree(damaged.folder)
+    monkeypatch.setattr(StoredAttempt, "load", lambda folder: pytest.fail("an unchanged attempt was read again"))
+    assert desk_for(workspace).rows == {row.id: row for row in scan.rows}
+
+
+@pytest.mark.parametrize("content", [None, b"", b'["x", {"a": 1}]'])
+def test_the_index_can_be_deleted_or_damaged(workspace, content):
+    add_attempt(workspace, label="success")
+    age_files(workspace)
+    desk = desk_for(workspace)
+    desk.index.path.unlink()
+    if content is not None:
+        desk.index.path.write_bytes(content)
+    assert desk_for(workspace).rows == desk.rows
+    assert [row.state for row in desk_for(workspace, required_reviews=2).rows.values()] == ["needs-more"]
