@@ -6,6 +6,7 @@ from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from recorder.base.bundled import bundled
 from recorder.gui.jobs import stop_jobs
 from recorder.gui.plan.page import PlanPage
 from recorder.gui.plan.text_view import PlanText
@@ -315,3 +316,12 @@ def test_the_text_view_always_ends_up_with_exactly_the_text_it_is_given(qapp, te
     for text in texts:
         view.show_text(text)
         assert view.text() == text
+
+
+def test_the_page_opens_on_the_practice_plan_ready_for_keys(user):
+    for name in ("another.yaml", "practice.yaml"):
+        (user.workspace.plans / name).write_bytes(bundled("plans/practice.yaml").read_bytes())
+    user.page.enter()
+    user.wait(lambda: user.page.opened)
+    assert (user.page.opened.document.path.name, user.page.plans.count()) == ("practice.yaml", 2)
+    assert user.tree.hasFocus()

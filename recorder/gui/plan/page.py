@@ -81,6 +81,7 @@ class PlanPage(Page):
         if self.opened:
             self.opened.sync()
             self._load_attempts()
+            self.editor.tree.setFocus()
         self._list_plans()
 
     def leave(self) -> None:
@@ -135,8 +136,9 @@ class PlanPage(Page):
             self.opened.flush()
             self.opened.announce()
         elif readable := [each.path for each in summaries if each.plan.milestones]:
-            last = Path(str(self.context.memory.value(_LAST_PLAN, "")))
+            last = Path(str(self.context.memory.value(_LAST_PLAN, self.context.workspace.plans / "practice.yaml")))
             self.show_plan(last if last in readable else readable[0])
+            self.editor.tree.setFocus()
 
     def _show_list(self, summaries: list[Summary]) -> None:
         """The open plan is summed up from memory, which is ahead of the disk."""
@@ -243,6 +245,7 @@ class PlanPage(Page):
             show_error(self, error)
             return False
         self.show_plan(path)
+        self.editor.tree.setFocus()
         self._list_plans()
         return True
 

@@ -2,14 +2,34 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from recorder.gui.plan.looks import problem_icon, problem_text
 from recorder.gui.widgets import Text, tooltip
 from recorder.plan.outline import Problem
 
 _MOST_SHOWN = 100
+
+
+class _Wrapping(QStyledItemDelegate):
+    """Qt's own estimate of a wrapped row forgets the icon, and so cuts off the last line."""
+
+    def __init__(self, rows: QListWidget) -> None:
+        super().__init__(rows)
+        self._rows = rows
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        width = self._rows.viewport().width() - self._rows.iconSize().width() - 20
+        text = self._rows.fontMetrics().boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, index.data())
+        return QSize(width, text.height() + 8)
 
 
 class ProblemList(QWidget):
@@ -27,7 +47,7 @@ class ProblemList(QWidget):
         self.rows.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.rows.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.rows.setIconSize(QSize(16, 16))
-        self.rows.setSpacing(2)
+        self.rows.setItemDelegate(_Wrapping(self.rows))
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for chosen in (self.rows.itemClicked, self.rows.itemActivated):
             chosen.connect(lambda row: self.line_chosen.emit(self._shown[self.rows.row(row)].line))

@@ -56,7 +56,7 @@ def read_nodes(text: str) -> tuple[Node | None, list[Comment]]:
 def _mended(text: str) -> str:
     """With the tabs, odd spaces and full-width colons that YAML itself would refuse or misread put right."""
     if any(odd in text for odd in "\t\xa0\u3000："):
-        text = _INDENT.sub(lambda found: found[0].replace("\xa0", " ").replace("\u3000", "  ").expandtabs(4), text)
+        text = _INDENT.sub(lambda found: found[0].replace("\xa0", " ").replace("\u3000", "  ").expandtabs(2), text)
         text = _ODD_DASH.sub(r"\1 ", _ODD_COLON.sub(r"\1: ", text))
     return _FORBIDDEN.sub(" ", text)
 
