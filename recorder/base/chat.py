@@ -67,6 +67,7 @@ class ChatClient:
             raise FatalChatError("The key has characters that no key has.", fix=f"Set {settings.key_variable} again.")
         self._refused: frozenset[str] = frozenset()
         self._lock = threading.Lock()
+        self._quiet_until = 0.0
         self._client = self._open()
 
     def __enter__(self) -> Self:
@@ -94,15 +95,25 @@ class ChatClient:
         request = {"messages": [_on_the_wire(message) for message in messages], "extra_body": dict(extra or {})}
         progress, failures = progress or Progress(), 0
         while True:
+            self._keep_quiet(progress)
             try:
                 return self._ask_once(request, options, progress)
             except TransientChatError as error:
+                with self._lock:
+                    self._quiet_until = max(self._quiet_until, time.monotonic() + (error.retry_after or 0))
                 backoff = min(0.5 * 2**failures, 8) * random.uniform(0.75, 1)
                 delay = backoff if error.retry_after is None else error.retry_after
                 failures += 1
                 if failures > self._settings.retries or delay > _LONGEST_WAIT:
                     raise
                 _wait(Future(), delay, progress)
+
+    def _keep_quiet(self, progress: Progress) -> None:
+        """A Retry-After holds for every thread, and for the next question too."""
+        while (left := self._quiet_until - time.monotonic()) > 0:
+            if left > _LONGEST_WAIT:
+                raise self._error(TransientChatError, f"The server asked for a pause of {left:.0f} s.", "Try later.")
+            _wait(Future(), left, progress)
 
     def _open(self) -> "openai.OpenAI":
         import openai

@@ -56,9 +56,9 @@ def stream_export(
     file = rows_file(path)
     if answers is None and file.with_name(ANSWERS_FILE).is_file():
         answers = file.with_name(ANSWERS_FILE)
-    kept_apart = {str(row.get("uid")): row for row, _ in _rows(answers, problems)} if answers else {}
+    kept_apart = {str(row.get("uid")): row for row, _ in json_rows(answers, problems)} if answers else {}
     seen: set[str] = set()
-    for row, where in _rows(file, problems):
+    for row, where in json_rows(file, problems):
         try:
             sample = _sample(_with_answer(row, kept_apart.get(str(row.get("uid")), {})), file.parent, need_media)
             if sample.uid in seen:
@@ -96,7 +96,7 @@ def _sample(row: _Row, folder: Path, need_media: bool) -> Sample:
     return sample
 
 
-def _rows(file: Path, problems: list[RecorderError]) -> Iterator[tuple[_Row, str]]:
+def json_rows(file: Path, problems: list[RecorderError]) -> Iterator[tuple[_Row, str]]:
     for number, line in enumerate(_lines(file), 1):
         where = f"{file}, line {number}"
         try:
