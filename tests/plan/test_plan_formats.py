@@ -173,7 +173,7 @@ BROKEN = {
     "disagree.json": (json.dumps([ROWS[0], ROWS[1] | {"low-level": "Other"}]), "worded in two ways"),
     "missing.json": ('[{"id": "h0l0a0", "high-level": "A", "low-level": "B"}]', "no atomic-level"),
     "null.json": (json.dumps([ROWS[0] | {"atomic-level": None}, ROWS[1]]), "has no step"),
-    "nul.txt": ("h0: Add it\nl0: Open it\na0: Click OK\0\n", "not UTF-8"),
+    "zero-byte.txt": ("h0: Add it\nl0: Open it\na0: Click OK\0\n", "not UTF-8"),
     "comma.csv": ("milestone,subtask,step\nA,B,Click Yes, please", "line 2: .*more cells"),
     "orphan.csv": ("milestone,subtask,step\nA,B,C\nD,,E", "line 3: This has no subtask"),
     "columns.csv": ("a,b\nc,d", "not named"),
