@@ -15,7 +15,6 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from recorder import __version__
 from recorder.base.errors import RecorderError
 from recorder.base.files import safe_name, write_atomic
 from recorder.base.progress import Progress
@@ -94,11 +93,10 @@ class Index(Generic[T]):
         return rows if written_for == edition else {}
 
     def _edition(self) -> str:
-        """Rows are what the code made of the files, so changed code must not trust them, even under one version."""
+        """Rows are what the code made of the files, so other code must not trust them."""
         package = Path(__file__).parent.parent
-        files = (file for part in ("actions", "store", "review") for file in (package / part).glob("*.py"))
-        changed = max((file.stat().st_mtime_ns for file in files), default=0)
-        return f"{__version__} {changed} {self._terms}"
+        code = [file.stat() for part in ("actions", "store", "review") for file in (package / part).glob("*.py")]
+        return f"{sum(file.st_size for file in code)} {sum(file.st_mtime_ns for file in code)} {self._terms}"
 
 
 def _signature(folder: Path) -> str:

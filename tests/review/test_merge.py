@@ -164,12 +164,12 @@ def test_a_zip_cannot_write_outside_the_workspace_or_plant_links(workspace, thei
     source = zipped(theirs, tmp_path / "a.zip")
     link = zipfile.ZipInfo("plans/link.txt")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
-    unsafe = ["plans/../../escaped", "plans\\..\\..\\escaped", (tmp_path / "escaped").as_posix(), "plans/NUL.txt"]
+    unsafe = ["plans/../../escaped", "plans\\..\\..\\out", (tmp_path / "escaped").as_posix(), "plans/NUL.txt"]
     with zipfile.ZipFile(source, "a") as archive:
         for name in (*unsafe, link):
             archive.writestr(name, "x")
     report = merge_workspace(workspace, source)
-    assert (report.attempts, len(report.problems)) == (1, 4)  # The first two are one name.
+    assert (report.attempts, len(report.problems)) == (1, 5)
     assert files_of(workspace) == files_of(theirs)
     assert not (tmp_path / "escaped").exists()
 
