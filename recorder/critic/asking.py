@@ -34,6 +34,8 @@ class Reflection(Generic[Outcome]):
     """What the model wrote, if that was of no use."""
     unreached: bool = False
     """The server was busy or silent, so asking later may work."""
+    refused: bool = False
+    """The server turned this request down, and would again."""
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
@@ -52,7 +54,8 @@ def ask(
     except FatalChatError:
         raise
     except ChatError as error:
-        return Reflection("unanswered", problem=error.what, unreached=isinstance(error, TransientChatError))
+        passing = isinstance(error, TransientChatError)
+        return Reflection("unanswered", problem=error.what, unreached=passing, refused=not passing)
     blank = Reflection[Outcome](
         "unanswered", prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens
     )

@@ -32,11 +32,13 @@ class TakenStep:
     after: Screen | None = None
     """In a history only the last three steps need theirs, and none needs ``before``."""
     between: Sequence[tuple[str, Screen]] = ()
-    """Stills or frames from the middle of the step, in order of time, each with a caption."""
+    """Stills from the middle of the step, in order of time, each with a caption. The view says if they are sent."""
     reflection: Reflection[ActionOutcome] | None = None
     """None if the action reflector was skipped."""
     code: str | None = None
     """By default it is made from the actions."""
+    frames: Sequence[tuple[str, Screen]] = ()
+    """Frames of the clip, with captions. They are always sent, and being lossy are never compared."""
 
     @property
     def action_code(self) -> str:

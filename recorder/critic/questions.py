@@ -10,7 +10,7 @@ from recorder.critic import prompts
 from recorder.critic.asking import Question
 from recorder.critic.evidence import ActionOutcome, Goal, TakenStep, TaskOutcome, TrajectoryOutcome
 from recorder.critic.pictures import LONGEST_SIDE, fit
-from recorder.critic.screens import Screen, find_changes
+from recorder.critic.screens import Changes, Screen, find_changes
 from recorder.store.reviews import Label
 
 Marking = Literal["none", "boxes", "crops"]
@@ -46,7 +46,7 @@ class View:
     longest_side: int = LONGEST_SIDE
     changes: Marking = "boxes"
     between: bool = False
-    """Send the pictures from the middle of a step too. Even unsent, they help to tell the pointer from a change."""
+    """Send the stills from the middle of a step too. Even unsent, they help to tell the pointer from a change."""
 
 
 def critic_question(goal: Goal, step: TakenStep, view: View) -> Question[Label]:
@@ -92,6 +92,11 @@ def task_question(
     return Question([prompts.GLOBAL[0], _sections(facts), *pictures, prompts.GLOBAL[1]], _TASK)
 
 
+def worth_marking(changes: Changes) -> Sequence[Box]:
+    """Boxes all over the screen point at nothing."""
+    return () if changes.share > _WHOLE_SCREEN or len(changes.boxes) > _MOST_BOXES else changes.boxes
+
+
 def _context(goal: Goal) -> dict[str, str]:
     return {"The user's request": goal.query, "Milestone": goal.milestone, "Subtask": goal.subtask}
 
@@ -111,7 +116,7 @@ def _step_parts(goal: Goal, step: TakenStep, view: View) -> Parts:
     parts: Parts = [_sections(facts)]
     if step.before:
         parts += ["The screen before the action:", fit(step.before.pixels, view.longest_side, outlined).picture]
-    for caption, screen in step.between if view.between else ():
+    for caption, screen in (*(step.between if view.between else ()), *step.frames):
         parts += [f"{caption}:", fit(screen.pixels, view.longest_side).picture]
     parts += ["The screen after the action:", fit(step.after.pixels, view.longest_side, outlined).picture]
     if step.before and view.changes == "crops":
@@ -126,9 +131,8 @@ def _marks(step: TakenStep, view: View) -> tuple[Sequence[Box], str]:
     changes = find_changes(step.before, step.after, tuple(screen for _, screen in step.between))
     if not changes.boxes:
         return (), prompts.UNCHANGED_BUT_POINTER if step.before.pointer != step.after.pointer else prompts.UNCHANGED
-    if changes.share > _WHOLE_SCREEN or len(changes.boxes) > _MOST_BOXES:
-        return (), ""
-    return changes.boxes, prompts.BOXED if view.changes == "boxes" else ""
+    boxes = worth_marking(changes)
+    return boxes, prompts.BOXED if boxes and view.changes == "boxes" else ""
 
 
 def _crops(before: Screen, after: Screen, boxes: Sequence[Box], view: View) -> Parts:

@@ -1,0 +1,206 @@
+"""`criticgui critic …`: run, score and audit."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from recorder.cli.shell import JsonOption, WorkspaceOption, open_workspace, print_json, progress_bar, say, warn
+
+if TYPE_CHECKING:
+    from recorder.critic.running import Tally
+    from recorder.critic.scoring import Score
+
+app = typer.Typer(help="Run critics over an export, and score them.", no_args_is_help=True, rich_markup_mode=None)
+Dataset = Annotated[Path, typer.Argument(metavar="DATASET", help="An export's folder, or a .jsonl file of rows in it.")]
+AnswersOption = Annotated[Path | None, typer.Option(metavar="FILE", help="The answers, if they are kept apart.")]
+# Spelt out here, so that --help imports nothing.
+Level = Literal["step", "subtask", "task"]
+
+
+@app.command()
+def run(
+    dataset: Dataset,
+    out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE", help="Default: in the workspace.")] = None,
+    base_url: Annotated[str, typer.Option(metavar="URL", help="Default: the model.base_url setting.")] = "",
+    model: Annotated[str, typer.Option(metavar="NAME", help="Default: the model.name setting.")] = "",
+    baseline: Annotated[
+        Literal["always-success", "screen-changed"] | None, typer.Option(help="Ask no model. With no server, both run.")
+    ] = None,
+    level: Annotated[Level | None, typer.Option(help="Ask the action, trajectory or global reflector.")] = None,
+    evidence: Annotated[
+        Literal["after", "before-after", "stills", "frames"],
+        typer.Option(help="stills and frames add pictures from the middle of the step."),
+    ] = "before-after",
+    changes: Annotated[
+        Literal["none", "boxes", "crops"] | None, typer.Option(help="Mark what changed. --level step boxes it.")
+    ] = None,
+    middle: Annotated[int, typer.Option(metavar="N", min=1, max=32, help="The most stills or frames to add.")] = 4,
+    image_size: Annotated[int, typer.Option(metavar="PIXELS", min=64, help="Shrink longer sides to this.")] = 1920,
+    concurrency: Annotated[int, typer.Option(metavar="N", min=1, max=256, help="Requests at a time.")] = 4,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Ask for only N more samples.")] = None,
+    max_tokens: Annotated[int, typer.Option(metavar="N", min=1, help="Of each reply.")] = 1024,
+    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="Default: model.timeout_s.")] = None,
+    retry_unanswered: Annotated[bool, typer.Option("--retry-unanswered", help="Ask for those again.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be sent.")] = False,
+    answers: AnswersOption = None,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Ask a critic about each sample. The same command carries on where a run stopped."""
+    from dataclasses import asdict
+
+    from recorder.base.errors import RecorderError
+    from recorder.base.settings import load_settings
+    from recorder.critic import running
+    from recorder.critic.dataset import evidence_warnings, open_dataset
+    from recorder.critic.dry_run import preview_run
+    from recorder.critic.scoring import Scorer
+    from recorder.critic.setup import BASELINES, Setup, usual_changes
+
+    server = load_settings().model.overridden(base_url=base_url or None, name=model or None, timeout_s=timeout)
+    if baseline and (base_url or model):
+        raise RecorderError("A baseline asks no model.", fix="Leave out --baseline, or --base-url and --model.")
+    if baseline or not (server.base_url or model):
+        chosen = (baseline,) if baseline else BASELINES[-1:] if out else BASELINES
+        setups = [Setup(baseline=each, reflector=level) for each in chosen]
+        if not baseline:
+            warn(f"No model server is set (--base-url, --model), so the critic is: {', '.join(chosen)}.")
+    else:
+        setups = [
+            Setup(server.name, None, level, evidence, changes or usual_changes(level, evidence), middle, image_size)
+        ]
+    export = open_dataset(dataset, answers, need_media=True)
+    _warn_of(evidence_warnings(export, setups[0]))
+    options = running.RunOptions(concurrency, limit, retry_unanswered, max_tokens)
+    files = [out or running.default_file(open_workspace(workspace), dataset, setup) for setup in setups]
+    if dry_run:
+        preview = preview_run(export.samples, setups[0], files[0], options)
+        if as_json:
+            print_json(asdict(preview) | {"first": preview.first_as_text()})
+        else:
+            say(f"{preview.first_as_text()}\n\n{preview.summary()} Nothing was sent.".lstrip())
+        return
+    tallies = [running.Tally() for _ in setups]
+    for setup, file, tally in zip(setups, files, tallies, strict=True):
+        try:
+            with progress_bar("Judging") as progress:
+                running.run_critic(export.samples, setup, file, server, options, progress, tally)
+        finally:
+            if tally.done or tally.earlier:
+                (warn if as_json else say)(_tally_in_words(tally, file))
+    if as_json:
+        print_json([{"predictions": str(f.absolute())} | asdict(t) for f, t in zip(files, tallies, strict=True)])
+    elif written := [file for file in files if file.exists()]:
+        _print_scores([run.score for run in Scorer(export, changes=False).score_all(written)], ())
+    if unreached := sum(tally.unreached for tally in tallies):
+        raise RecorderError(f"Samples that got no reply: {unreached}.", fix="The same command asks only for those.")
+
+
+@app.command()
+def score(
+    dataset: Dataset,
+    predictions: Annotated[list[Path], typer.Argument(metavar="PREDICTIONS...", help="Several stand side by side.")],
+    level: Annotated[Level | None, typer.Option(help="Default: what the file says, or else step.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report.")] = None,
+    errors: Annotated[int, typer.Option(metavar="N", min=0, help="The most errors of each run in it.")] = 100,
+    changes: Annotated[bool, typer.Option(help="Break down by size of change, which may open every still.")] = True,
+    bertscore: Annotated[bool, typer.Option("--bertscore", help="Compare the reasons; needs the extra.")] = False,
+    bertscore_model: Annotated[str, typer.Option(metavar="NAME", help="Default: multilingual BERT.")] = "",
+    bertscore_layer: Annotated[int | None, typer.Option(metavar="N", help="Default: the model's usual.")] = None,
+    answers: AnswersOption = None,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Score predictions, which are JSON lines of uid, label and reason."""
+    from recorder.critic.bertscore import MODEL, ReasonComparer
+    from recorder.critic.dataset import open_labelled
+    from recorder.critic.report import write_report
+    from recorder.critic.scoring import Scorer
+    from recorder.critic.tables import BREAKDOWNS, first_few, warnings_of
+
+    export = open_labelled(dataset, answers)
+    _warn_of(first_few(export.problems))
+    with progress_bar("Scoring") as progress:
+        runs = Scorer(export, changes=changes).score_all(predictions, level, progress)
+        if bertscore or bertscore_model:
+            comparer = ReasonComparer(bertscore_model or MODEL, bertscore_layer)
+            for each in runs:
+                comparer.add_to(each, progress)
+        if report:
+            write_report(report, export, runs, errors, progress)
+    scores = [each.score for each in runs]
+    if as_json:
+        _warn_of(warning for each in scores for warning in warnings_of(each))
+        dumped = [each.model_dump(mode="json") for each in scores]
+        print_json(dumped if len(dumped) > 1 else dumped[0])
+    else:
+        _print_scores(scores, BREAKDOWNS)
+        if report:
+            say(f"Wrote {report}.")
+
+
+@app.command()
+def audit(
+    dataset: Dataset,
+    predictions: Annotated[Path, typer.Argument(metavar="PREDICTIONS")],
+    uid: Annotated[str, typer.Argument(metavar="[UID]", help="The sample to mark. Without it, list the queue.")] = "",
+    faithful: Annotated[bool | None, typer.Option("--faithful/--unfaithful", help="What the reason is.")] = None,
+    reviewer: Annotated[str, typer.Option(metavar="ID", help="Default: the reviewer setting.")] = "",
+    answers: AnswersOption = None,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Mark whether a right label came with a faithful reason. The Critic page does it with the pictures."""
+    from recorder.base.errors import RecorderError
+    from recorder.base.settings import load_settings
+    from recorder.critic.audit import Audit
+    from recorder.critic.dataset import open_labelled
+    from recorder.critic.scoring import Scorer
+
+    scored = Scorer(open_labelled(dataset, answers), changes=False).score(predictions)
+    marks, reviewer = Audit(scored.predictions), reviewer or load_settings().reviewer
+    queue = marks.queue((case.sample for case in scored.cases), scored.score.level)
+    if bool(uid) != (faithful is not None):
+        raise RecorderError("A mark needs a uid, and --faithful or --unfaithful.", fix="Give both, or neither.")
+    if uid:
+        chosen = next((said for _, said in queue if said.uid == uid), None)
+        if chosen is None:
+            raise RecorderError(f"There is no right label for {uid!r}.", where=predictions, fix="List the queue.")
+        marks.mark(chosen, reviewer, faithful)
+    rows = [
+        {"uid": s.uid, "label": said.label, "reason": said.reason, "reviewer_reason": s.review and s.review.reason}
+        | {"instruction": s.instructions.step, "before": str(s.before), "after": str(s.after)}
+        for s, said in queue
+        if reviewer not in marks.marks(said)
+    ]
+    if as_json:
+        print_json(rows)
+        return
+    for row in () if uid else rows:
+        say("{uid}  {label}  {instruction}\n  critic:   {reason}\n  reviewer: {reviewer_reason}".format_map(row))
+    say(f"Left to audit: {len(rows)} of {len(queue)}.")
+
+
+def _tally_in_words(tally: "Tally", file: Path) -> str:
+    counts = f"{tally.answered:,} answered, {tally.unanswered:,} unanswered"
+    earlier = f", {tally.earlier:,} already there" * bool(tally.earlier)
+    tokens = f"; {tally.prompt_tokens:,} tokens in, {tally.completion_tokens:,} out" * bool(tally.prompt_tokens)
+    problem = f"\nThe last problem: {tally.last_problem}" * bool(tally.last_problem)
+    return f"{file}: {counts}{earlier}{tokens}.{problem}"
+
+
+def _print_scores(scores: "Sequence[Score]", breakdowns: Iterable[str]) -> None:
+    from recorder.critic import tables
+
+    for table in (tables.overview(scores), *(tables.breakdown(scores, name) for name in breakdowns)):
+        if table.rows:
+            say("\n" + table.as_text())
+    say("\n" + " ".join(tables.remarks(scores)))
+    _warn_of(warning for each in scores for warning in tables.warnings_of(each))
+
+
+def _warn_of(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        warn(f"Warning: {warning}")

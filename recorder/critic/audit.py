@@ -1,0 +1,59 @@
+"""A person's check of whether a right label came with a faithful reason."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from recorder.base.errors import RecorderError
+from recorder.critic.judge import truth_of
+from recorder.critic.predictions import Prediction, Predictions
+from recorder.critic.setup import Level, digest
+from recorder.export.sample import Sample
+from recorder.review.labelling import REVIEWER_LIMIT, checked_text, time_after
+from recorder.store.logs import append_entry, read_entries
+from recorder.store.notes import Entry
+
+
+class Mark(Entry):
+    uid: str
+    basis: str
+    """Of the label and reason that were judged. Another answer for the same sample is unmarked."""
+    faithful: bool | None = None
+    """None withdraws the author's earlier mark."""
+
+
+class Audit:
+    """Marks lie in a folder beside the predictions, one file for each person."""
+
+    def __init__(self, predictions: Predictions) -> None:
+        self._predictions = predictions
+        self.folder: Path = predictions.path.with_name(f"{predictions.path.name}.audit")
+        self.problems: list[RecorderError] = []
+        self._marks: dict[str, list[Mark]] = defaultdict(list)
+        for mark in read_entries(Mark, self.folder, self.problems):
+            self._marks[mark.uid].append(mark)
+
+    def queue(self, samples: Iterable[Sample], level: Level) -> list[tuple[Sample, Prediction]]:
+        """The right labels, shuffled, so that whoever stops part way has audited a fair sample."""
+        answers = ((sample, self._predictions.by_uid.get(sample.uid)) for sample in samples)
+        right = [(s, said) for s, said in answers if said and said.label and said.label == truth_of(s, level)]
+        return sorted(right, key=lambda pair: digest(pair[0].uid))
+
+    def marks(self, prediction: Prediction) -> dict[str, bool]:
+        """Each person's latest word."""
+        marks = self._marks.get(prediction.uid, ())
+        latest = {mark.author: mark.faithful for mark in marks if mark.basis == _basis(prediction)}
+        return {author: faithful for author, faithful in latest.items() if faithful is not None}
+
+    def mark(self, prediction: Prediction, reviewer: str, faithful: bool | None) -> None:
+        earlier = self._marks[prediction.uid]
+        author = checked_text(reviewer, "reviewer id", REVIEWER_LIMIT, "Say who is auditing.")
+        mark = Mark(
+            author=author, at=time_after(earlier), uid=prediction.uid, basis=_basis(prediction), faithful=faithful
+        )
+        append_entry(self.folder, mark)
+        earlier.append(mark)
+
+
+def _basis(prediction: Prediction) -> str:
+    return digest((prediction.label, prediction.reason))

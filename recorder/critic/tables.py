@@ -1,0 +1,169 @@
+"""Scores in words and tables, the same for the terminal, the report and the Critic page."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from rich.cells import cell_len, set_cell_size
+
+from recorder.critic.metrics import Interval, Mean, Rates
+from recorder.critic.scoring import Score
+
+NOTHING = "–"
+RATES = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "tpr": "TPR (successes found)",
+    "tnr": "TNR (failures found)",
+    "precision": "Precision",
+    "f1": "F1",
+}
+BREAKDOWNS = {
+    "software": "Software",
+    "source": "Source",
+    "kind": "Kind",
+    "action_type": "Action type",
+    "change": "Size of the change",
+}
+_FEW_TASKS = 10
+_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+
+    def as_text(self) -> str:
+        rows = (zip_longest(*(cell.split("\n") for cell in row), fillvalue="") for row in (self.header, *self.rows))
+        lines = [line for row in rows for line in row]
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join("   ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
+
+
+def names_of(scores: Sequence[Score]) -> list[str]:
+    """Runs that would share a name are told apart by their files."""
+    names = [
+        score.critic + f" ({score.level})" * (score.level != "step" and score.level not in score.critic)
+        for score in scores
+    ]
+    uses = Counter(names)
+    return [f"{name} [{s.predictions}]" if uses[name] > 1 else name for name, s in zip(names, scores, strict=True)]
+
+
+def overview(scores: Sequence[Score]) -> Table:
+    """A column for each run. A row that no run has anything for is left out."""
+    lines: dict[str, Callable[[Score], str]] = {title: _rate_cell(name) for name, title in RATES.items()}
+    lines |= {
+        "Successes: right (TP), wrong (FN)": lambda s: f"{s.tp:,}, {s.fn:,}",
+        "Failures: right (TN), wrong (FP)": lambda s: f"{s.tn:,}, {s.fp:,}",
+        "Unanswered": _unanswered,
+        "Pairs with both right": _pairs,
+        "Accuracy against the first run": _gain,
+        "On track, against helpful": lambda s: group_cell(s.progress) if s.progress else "",
+        "Faithful reasons": _faithful,
+        "BERTScore F1": _bertscore,
+        "Tokens in, out": lambda s: f"{s.prompt_tokens:,}, {s.completion_tokens:,}" * bool(s.prompt_tokens),
+    }
+    rows = [(title, [cell(score) for score in scores]) for title, cell in lines.items()]
+    filled = [[title, *(cell or NOTHING for cell in cells)] for title, cells in rows if any(cells)]
+    return Table(["", *names_of(scores)], filled)
+
+
+def breakdown(scores: Sequence[Score], name: str) -> Table:
+    def cell(score: Score, group: str) -> str:
+        rates = score.breakdowns.get(name, {}).get(group)
+        return group_cell(rates) if rates else NOTHING
+
+    groups = dict.fromkeys(group for score in scores for group in score.breakdowns.get(name, ()))
+    rows = [[group, *(cell(score, group) for score in scores)] for group in groups]
+    return Table([BREAKDOWNS[name], *names_of(scores)], rows)
+
+
+def group_cell(rates: Rates) -> str:
+    counts = f"TP {rates.tp}, FN {rates.fn}, TN {rates.tn}, FP {rates.fp}"
+    return f"{percent(rates.accuracy, rates.intervals['accuracy'])}\n{counts}; {rates.unanswered} unanswered"
+
+
+def percent(value: float | None, interval: Interval | None = None) -> str:
+    spread = f" ({interval[0]:.1%} to {interval[1]:.1%})" if interval else ""
+    return NOTHING if value is None else f"{value:.1%}{spread}"
+
+
+def remarks(scores: Sequence[Score]) -> list[str]:
+    """How to read the figures."""
+    said = ["Rates are over the answered samples; success is the positive class."]
+    tasks = min((score.tasks for score in scores if score.answered), default=None)
+    if tasks == 1:
+        said.append("Intervals resample tasks, so a run that covers only one has none.")
+    elif tasks:
+        rough = f" With only {tasks} they are too narrow to trust." * (tasks < _FEW_TASKS)
+        said.append(f"In brackets: 95% intervals, by resampling tasks.{rough}")
+    return said
+
+
+def warnings_of(score: Score) -> list[str]:
+    """All that is amiss with a predictions file."""
+    lists = {
+        "Ids on more than one line (counted once, or as unanswered if the lines disagree)": score.duplicates,
+        "Ids that the dataset does not have (left out)": score.unknown,
+        "Answered before the sample's words or masks changed (run the critic again)": score.outdated,
+    }
+    said = [f"{score.predictions}: {what}: {len(ids):,} ({_some(ids)})." for what, ids in lists.items() if ids]
+    if score.unlabelled or not score.samples:
+        counted = f"{score.unlabelled:,} answers are not scored" if score.unlabelled else "There is nothing to score"
+        said.append(f"{score.predictions}: {counted}, for want of a reviewer's label at the {score.level} level.")
+    return said + first_few(score.problems)
+
+
+def first_few(problems: Sequence[object]) -> list[str]:
+    more = [f"…and {len(problems) - _NAMED:,} more such lines."] * (len(problems) > _NAMED)
+    return [*map(str, problems[:_NAMED]), *more]
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(uid[:60] for uid in ids[:_NAMED]) + ", …" * (len(ids) > _NAMED)
+
+
+def _rate_cell(name: str) -> Callable[[Score], str]:
+    return lambda score: percent(getattr(score, name), score.intervals[name])
+
+
+def _unanswered(score: Score) -> str:
+    kinds = {"absent": score.absent, "uncertain": score.uncertain}
+    detail = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+    return f"{score.unanswered:,} of {score.samples:,}" + f" ({detail})" * bool(detail)
+
+
+def _share(mean: Mean) -> str:
+    return f"{percent(mean.value, mean.interval)}, {mean.total:,.0f} of {mean.count:,}" if mean.count else NOTHING
+
+
+def _pairs(score: Score) -> str:
+    left_out = f"; {score.unanswered_pairs:,} unanswered" * bool(score.unanswered_pairs)
+    return _share(score.pairs) + left_out if score.pairs.count or left_out else ""
+
+
+def _gain(score: Score) -> str:
+    if not score.gain or score.gain.value is None:
+        return ""
+    spread = " ({:+.1f} to {:+.1f})".format(*(100 * end for end in score.gain.interval)) if score.gain.interval else ""
+    return f"{100 * score.gain.value:+.1f} points{spread}, on {score.gain.count:,}"
+
+
+def _faithful(score: Score) -> str:
+    reasons = score.reasons
+    if not reasons.faithful.count and not reasons.disputed:
+        return ""
+    waiting = reasons.right_labels - reasons.faithful.count - reasons.disputed
+    return (
+        _share(reasons.faithful)
+        + f"; {reasons.disputed:,} disputed" * bool(reasons.disputed)
+        + f"; {waiting:,} to audit" * bool(waiting)
+    )
+
+
+def _bertscore(score: Score) -> str:
+    found = score.bertscore
+    return f"{found.f1.value:.3f}, on {found.f1.count:,}" if found and found.f1.value is not None else ""
