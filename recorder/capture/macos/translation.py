@@ -79,15 +79,16 @@ class Translator:
             source = self._source()
             name = name_of(source, raw.code, raw.flags)
             key = Key(t=raw.t, pressed=raw.kind == KEY_DOWN, code=raw.code, name=name, modifiers=modifiers)
-            return [self._press(key, raw, source) if key.pressed else key]
+            return self._press(key, raw, source) if key.pressed else [key]
         return []
 
-    def _press(self, key: Key, raw: Raw, source: Source) -> Key:
+    def _press(self, key: Key, raw: Raw, source: Source) -> list[InputEvent]:
         if raw.flags & (keys.FLAGS["command"] | keys.FLAGS["ctrl"]):
             self._forget_composition()
-            return key
+            return [key]
         if _is_sent_as_text(raw, source):
-            return key.model_copy(update={"name": "", "text": self._joiner.feed(raw.attached), "modifiers": ()})
+            text = self._joiner.feed(raw.attached)
+            return [key.model_copy(update={"name": "", "text": text, "modifiers": ()})] if text else []
         text, state = source.type(raw.code, raw.flags, self._dead_state)
         dead = not text and state != 0 and raw.code not in keys.NAMES
         self._dead_state = state if dead else 0
@@ -97,7 +98,7 @@ class Translator:
         if source.language:
             converted |= self._composition.takes(key.name, text, source.language)
         modifiers = modifiers_in(raw.flags & ~keys.FLAGS["alt"] if text or dead else raw.flags)
-        return key.model_copy(update={"text": text, "dead": dead, "input_method": converted, "modifiers": modifiers})
+        return [key.model_copy(update={"text": text, "dead": dead, "input_method": converted, "modifiers": modifiers})]
 
     def _forget_composition(self) -> None:
         self._composition.reset()

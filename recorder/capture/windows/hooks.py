@@ -26,7 +26,7 @@ from recorder.capture.windows.mouse import WM_MOUSEMOVE, RawMouse, translate_mou
 from recorder.capture.windows.sender import code_of
 
 _WH_KEYBOARD_LL, _WH_MOUSE_LL = 13, 14
-_LLKHF_UP = 0x80
+_KEY_DOWN_MESSAGES = (0x100, 0x104)
 _THREAD_PRIORITY_TIME_CRITICAL = 15
 _TICK_MILLISECONDS = 100
 _STALL_SECONDS = 0.3  # Windows' default patience with a hook.
@@ -54,7 +54,7 @@ class WindowsHooks:
     def _on_key(self, code: int, message: int, address: int) -> int:
         if code == 0:
             t, record, held = clock(), KBDLLHOOKSTRUCT.from_address(address), _held()
-            pressed, caps = not record.flags & _LLKHF_UP, bool(key_state.GetKeyState(keys.CAPS_LOCK) & 1)
+            pressed, caps = message in _KEY_DOWN_MESSAGES, bool(key_state.GetKeyState(keys.CAPS_LOCK) & 1)
             self._seen_tick = record.time
             self._listener.put(RawKey(t, record.vkCode, record.scanCode, pressed, held, caps))
             if self._swallower.hides(record.vkCode, pressed, modified=bool(held), t=t):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from recorder.capture.windows import keys
 
-_TYPING_KEYS = (keys.SPACE, *range(0x30, 0x3A), *range(0x41, 0x5B), *range(0x60, 0x70), *range(0xBA, 0xE3))
+_TYPING_KEYS = [code for code in range(keys.SPACE, 0xFF) if code != keys.PACKET]
 _COMBINING = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "°": "\u030a", "ˇ": "\u030c"}
 
 

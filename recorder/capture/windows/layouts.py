@@ -68,6 +68,7 @@ def _to_unicode(handle: int, stroke: Stroke, stateful: bool) -> Typed:
     state, buffer = (BYTE * 256)(), create_unicode_buffer(16)
     state[keys.SHIFT] = _DOWN * stroke.shift
     state[keys.CAPS_LOCK] = _TOGGLED * stroke.caps
+    state[keys.NUM_LOCK] = _TOGGLED  # With it off, the numpad's keys arrive under other codes.
     for code in (keys.CONTROL, keys.LEFT_CONTROL, keys.ALT, keys.RIGHT_ALT):
         state[code] = _DOWN * stroke.altgr
     flags = 0 if stateful else _KEEP_KEYBOARD_STATE

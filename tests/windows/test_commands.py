@@ -1,0 +1,89 @@
+"""The commands, run by Windows Python on the real back end."""
+
+import json
+import queue
+import subprocess
+import threading
+
+import numpy as np
+
+from recorder.base.geometry import Box
+from recorder.base.processes import child_process, python_module
+from recorder.media.images import read_image
+from tests.support.command import criticgui, criticgui_json
+from tests.support.video import decode
+from tests.support.waiting import wait_for
+
+# Wine hides Qt's variables from Windows programs unless they have its prefix.
+ON_THE_REAL_SCREEN = {"QT_QPA_PLATFORM": "windows", "WINEQT_QPA_PLATFORM": "windows"}
+TEXT_BOX = Box(102, 102, 150, 30)
+
+
+def ink(pixels):
+    return int(np.sum(pixels[TEXT_BOX.slices][..., :3].max(axis=2) < 128))
+
+
+def test_a_step_is_recorded_labelled_and_exported(form, workspace, tmp_path):
+    plan = workspace.root / "plans" / "草稿.txt"
+    plan.write_text("h0: Fill in the form\nl0: Name it\na0: Type Draft 草稿\na1: Type the password\n", "utf-8")
+    criticgui("plan", "convert", plan, plan := plan.with_suffix(".yaml"))
+    criticgui("plan", "freeze", plan, "--reviewer", "r1")
+    form.focus("ok")
+    command = python_module("recorder", "record", str(plan), "--no-gui", "--json")
+    with child_process(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as recorder:
+        lines = queue.SimpleQueue()
+        threading.Thread(target=lambda: [lines.put(line) for line in recorder.stdout], daemon=True).start()
+
+        def until(state):
+            while (line := json.loads(lines.get(timeout=90)))["state"] != state:
+                pass
+            return line
+
+        until("ready")
+        form.press("f9")
+        until("recording")
+        form.click(300, 120)
+        form.press("shift+d", *"raft", "space")
+        for character in "草稿":
+            form.sender.type_character(character)
+        wait_for(lambda: form.text() == "Draft 草稿")
+        form.press("f8")
+        typed = until("saved")["attempt"]
+        form.press("f9")
+        until("recording")
+        form.click(300, 220)
+        form.press(*"hunter", "f8")
+        secret = until("saved")["attempt"]
+        if recorder.poll() is None:
+            form.press("f8")
+        assert recorder.wait(60) == 0
+
+    assert not [code for code, _ in form.keys if code in (0x77, 0x78)], "F8 or F9 reached the application"
+    attempts = {attempt["id"]: attempt for attempt in criticgui_json("list")}
+    assert [attempt["status"] for attempt in attempts.values()] == ["complete"] * 2
+    assert [action.get("text_source") for action in attempts[secret]["actions"]] == [None, "secret"]
+    stored = [json.loads(line) for line in workspace.attempt(secret).folder.joinpath("events.jsonl").open("rb")]
+    assert {(e.get("name", ""), e.get("text", ""), e["code"]) for e in stored if e["type"] == "key"} == {("", "", 0)}
+
+    criticgui("label", typed, "--label", "success", "--reason", "The box reads Draft 草稿.", "--reviewer", "r1")
+    criticgui("export", out := tmp_path / "导出 1")
+    [sample] = map(json.loads, (out / "samples.jsonl").read_text("utf-8").splitlines())
+    assert [(action["action_type"], action["position"], action["value"]) for action in sample["actions"]] == [
+        ("left click", [300, 120], None),
+        ("write", None, "Draft 草稿"),
+    ]
+    assert sample["review"]["label"] == "success"
+    before, after = (read_image(out / sample["media"][name]) for name in ("before", "after"))
+    *_, (_, last_frame) = decode(out / sample["media"]["video"])
+    assert ink(before) == 0 and ink(after) > 40 and ink(last_frame) > 40
+
+
+def test_doctor_finds_nothing_wrong(desktop, workspace):
+    findings = json.loads(criticgui("doctor", "--json", env=ON_THE_REAL_SCREEN).stdout)
+    assert len(findings) >= 5 and all(finding["ok"] for finding in findings)
+
+
+def test_the_demo_records_successes_and_failures(desktop, workspace):
+    criticgui("demo", "--no-gui", env=ON_THE_REAL_SCREEN)
+    labels = [attempt["label"] for attempt in criticgui_json("list")]
+    assert len(labels) >= 6 and set(labels) == {"success", "failure"}
