@@ -86,6 +86,11 @@ class VariantSettings(_Group):
     replay_patience_s: float = Field(8, gt=0, description="How long assisted restore waits for a screen to match.")
 
 
+class ExportSettings(_Group):
+    target: int = Field(500, ge=1, description="How many samples you aim for. The Dataset page counts against it.")
+    ffmpeg: str = Field("", description="The ffmpeg program, if it is not on PATH. Only some clip options need it.")
+
+
 class Settings(_Group):
     reviewer: str = Field("", description="Your reviewer id. It is exported with your reviews.")
     keys: KeySettings = Field(default_factory=KeySettings)
@@ -93,6 +98,7 @@ class Settings(_Group):
     variants: VariantSettings = Field(default_factory=VariantSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     review: ReviewSettings = Field(default_factory=ReviewSettings)
+    export: ExportSettings = Field(default_factory=ExportSettings)
 
 
 def config_folder() -> Path:

@@ -65,6 +65,7 @@ def describe_attempt(
         ),
         duration=(cut.duration if cut else record.duration) if video else None,
         stills=tuple(_still(attempt, still, files[still.file], cut) for still in record.stills),
+        origin=record.origin,
         review=SampleReview(
             **review.model_dump(include=set(SampleReview.model_fields) - {"boxes", "moments"}),
             reviewer=review.author,
@@ -79,10 +80,11 @@ def describe_attempt(
 def _still(attempt: StoredAttempt, still: Still, file: str, cut: Cut | None) -> SampleStill:
     find = attempt.record.still_before_release if still.kind == "release" else attempt.record.still_before
     time = {"before": 0.0, "after": cut.duration}.get(still.kind, cut.time(still.time)) if cut else still.time
+    pointer = still.pointer or still.painted_pointer
     return SampleStill(
         kind=still.kind,
         file=file,
         time=time,
         action=next((index for index, action in enumerate(attempt.actions) if find(action) is still), None),
-        pointer=Pointer(position=still.pointer.position, name=still.pointer.name) if still.pointer else None,
+        pointer=Pointer(position=pointer.position, name=pointer.name) if pointer else None,
     )

@@ -129,6 +129,6 @@ def write_manifest(folder: Path, facts: Mapping[str, object], progress: Progress
     with open_text(folder / MANIFEST_FILE) as manifest:
         manifest.write(json.dumps(head, ensure_ascii=False, indent=1).removesuffix("\n}") + ',\n "files": {')
         for index, name in enumerate(name for name in _files_under(folder) if name != MANIFEST_FILE):
-            progress.update(1, 1)
+            progress.update(0, 0)
             manifest.write(f'{"," if index else ""}\n  {json.dumps(name)}: "{sha256_of(folder / name)}"')
         manifest.write("\n }\n}\n")

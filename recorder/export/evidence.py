@@ -58,10 +58,10 @@ class Packer:
     def pack(self, candidate: Candidate) -> Packed:
         """Raises RefusedError where the fault is this attempt's; any other error ends the export."""
         try:
-            attempt = StoredAttempt.load(Path(candidate.folder))
+            attempt = StoredAttempt.load(Path(candidate.listed.folder))
             events = attempt.events() if self._needs_events(attempt) else []
         except RecorderError as problem:
-            raise RefusedError(damaged(candidate.id, problem)) from None
+            raise RefusedError(damaged(candidate.listed.id, problem)) from None
         verdict = verdict_of(attempt, self.required_reviews)
         if blocked := blocker_of(attempt, verdict, candidate.privacy):  # Someone may be reviewing right now.
             raise RefusedError(blocked)

@@ -1,24 +1,31 @@
-"""Exporting: choose the samples, pack each one's evidence, and hand it to the format's writer."""
+"""Exporting: choose the samples, pack each one's evidence, and hand it to the format's writers."""
 
 import os
 import shutil
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
 from recorder.base.settings import load_settings
+from recorder.export.card import CardWriter
 from recorder.export.describing import public_id
 from recorder.export.destination import building, checked_destination, write_manifest
 from recorder.export.evidence import Packed, Packer, RefusedError
-from recorder.export.formats.criticgui import CriticGuiWriter
+from recorder.export.formats.agentnet import AgentNetWriter
+from recorder.export.formats.criticgui import AnswersWriter, CriticGuiWriter
+from recorder.export.formats.gallery import GalleryWriter
+from recorder.export.formats.sharegpt import ShareGptWriter
+from recorder.export.formats.writer import Writer
 from recorder.export.options import ExportOptions
 from recorder.export.selection import Candidate, LeftOut, survey
 from recorder.export.splits import assign_splits
+from recorder.media.transcode import find_ffmpeg
 from recorder.store.workspace import Workspace
 
 _THREADS = min(os.cpu_count() or 1, 4)
@@ -28,22 +35,122 @@ _THREADS = min(os.cpu_count() or 1, 4)
 class ExportResult:
     folder: Path
     samples: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
+    splits: dict[str, Counter[str]] = field(default_factory=dict)
+    """The labels in each split that was asked for."""
     left_out: list[LeftOut] = field(default_factory=list)
+    not_chosen: int = 0
+    """Attempts that the filters, or the format, pass over."""
+    unmasked: list[str] = field(default_factory=list)
+    """Attempts that lost private words but have no mask, so their pictures may still show them."""
+
+    @property
+    def warnings(self) -> list[str]:
+        empty = (name for name, labels in self.splits.items() if not labels)
+        said = [f"The split {name} is empty: a task is never divided, and there are too few." for name in empty]
+        if self.unmasked:
+            some = ", ".join(self.unmasked[:3]) + "…" * (len(self.unmasked) > 3)
+            said.append(
+                f"Samples that lost a name, a path or hidden text, but have no mask: {len(self.unmasked)} ({some}). "
+                "Their pictures may still show it."
+            )
+        return said
+
+
+class NothingToExportError(RecorderError):
+    def __init__(self, workspace: Workspace, result: ExportResult) -> None:
+        if result.left_out:
+            commonest = Counter((each.reason, each.fix) for each in result.left_out).most_common(1)[0]
+            fix = f"Left out: {len(result.left_out)}. {commonest[0][0]} ({commonest[1]}): {commonest[0][1]}"
+        else:
+            fix = (
+                "No attempt fits the filters and the format." if result.not_chosen else "Record and review some first."
+            )
+        super().__init__("There are no samples to export, so nothing was written.", where=workspace.root, fix=fix)
+        self.left_out = result.left_out
 
 
 def export_dataset(
     workspace: Workspace, out: Path, options: ExportOptions = ExportOptions(), progress: Progress | None = None
 ) -> ExportResult:
+    """The folder appears whole, or not at all. An attempt that cannot go out is named, and stops no other."""
     progress, settings = progress or Progress(), load_settings()
-    result = ExportResult(checked_destination(workspace, out))
-    candidates = survey(workspace, settings.review.required_reviews)
-    result.left_out = [each.blocked for each in candidates if each.blocked]
+    required = settings.review.required_reviews
+    result = ExportResult(checked_destination(workspace, out), splits={name: Counter() for name, _ in options.splits})
+    ffmpeg = find_ffmpeg(settings.export.ffmpeg) if options.needs_ffmpeg else ""
+    folders = Progress(lambda *_: progress.update(0, 0)).track(workspace.attempt_folders())  # No total is known yet.
+    chosen = _choose(survey(folders, required), options, result)
+    splits = assign_splits(((each.listed.task, each.listed.label) for each in chosen), options.splits, options.seed)
+    if not chosen:
+        raise NothingToExportError(workspace, result)
     with building(result.folder) as folder:
-        packer = Packer(folder, options, workspace.root, settings.review.required_reviews, "", progress)
-        with CriticGuiWriter(folder, options) as writer:
-            for each in progress.track(sorted((c for c in candidates if not c.blocked), key=lambda c: c.id)):
-                writer.add(packer.pack(each).sample)
+        packer = Packer(folder, options, workspace.root, required, ffmpeg, progress)
+        with ExitStack() as stack:
+            writers = [stack.enter_context(writer) for writer in _writers(folder, options, workspace)]
+            for candidate, packed in stack.enter_context(closing(_pack_all(packer, chosen, result))):
+                sample = packed.sample.model_copy(update={"split": splits.get(candidate.listed.task)})
+                for writer in writers:
+                    writer.add(sample)
                 result.samples += 1
-            writer.finish()
-        write_manifest(folder, {}, progress)
+                for labels in (result.labels, result.splits.get(sample.split or "", Counter())):
+                    labels[str(sample.label)] += 1
+                if packed.redacted and not sample.masks:
+                    result.unmasked.append(candidate.listed.id)
+            if not result.samples:
+                raise NothingToExportError(workspace, result)
+            for writer in writers:
+                writer.finish()
+        # Not the filters: they may name what is hidden, or give the label away.
+        facts = {"samples": result.samples, "options": {k: v for k, v in asdict(options).items() if k != "filters"}}
+        write_manifest(folder, facts, Progress(lambda *_: progress.update(len(chosen), len(chosen))))
     return result
+
+
+def _choose(candidates: Iterable[Candidate], options: ExportOptions, result: ExportResult) -> list[Candidate]:
+    """In the order of their ids, which says nothing about a label."""
+    chosen: dict[str, Candidate] = {}
+    for candidate in candidates:
+        each = candidate.listed
+        if not each.is_wanted(options):
+            result.not_chosen += 1
+        elif each.blocked:
+            result.left_out.append(each.blocked)
+        elif (first := chosen.setdefault(public_id(each.id).lower(), candidate).listed) is not each:
+            result.left_out.append(LeftOut(each.id, "damaged", f"{each.folder} has the same id as {first.folder}."))
+    return [chosen[uid] for uid in sorted(chosen)]
+
+
+def _writers(folder: Path, options: ExportOptions, workspace: Workspace) -> Iterator[Writer]:
+    yield CardWriter(folder, options)
+    if options.with_gallery:
+        yield GalleryWriter(folder, options)
+    if options.separate_answers:
+        yield AnswersWriter(folder, options)
+    if options.format == "hf":
+        from recorder.export.formats.hf import HuggingFaceWriter  # pyarrow is slow to import.
+
+        yield HuggingFaceWriter(folder, options)
+    elif options.format == "agentnet":
+        yield AgentNetWriter(folder, options, workspace.plans)
+    else:
+        yield (ShareGptWriter if options.format == "sharegpt" else CriticGuiWriter)(folder, options)
+
+
+def _pack_all(
+    packer: Packer, chosen: list[Candidate], result: ExportResult
+) -> Generator[tuple[Candidate, Packed], None, None]:
+    """In order, with only a few in hand at a time."""
+    with ThreadPoolExecutor(_THREADS, "export") as pool:
+        submitted = (pool.submit(packer.pack, candidate) for candidate in chosen)
+        pending: deque[Future[Packed]] = deque()
+        try:
+            for candidate in packer.progress.track(chosen):
+                pending.extend(islice(submitted, 2 * _THREADS - len(pending)))
+                try:
+                    yield candidate, pending.popleft().result()
+                except RefusedError as refused:
+                    result.left_out.append(refused.left_out)
+                    if (begun := packer.folder / "media" / public_id(candidate.listed.id)).exists():
+                        shutil.rmtree(begun)
+        finally:
+            pool.shutdown(cancel_futures=True)

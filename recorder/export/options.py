@@ -33,7 +33,8 @@ class ExportOptions:
     splits: Splits = ()
     seed: int = 0
     separate_answers: bool = False
-    gallery: bool = True
+    gallery: bool | None = None
+    """None adds one where it needs no second copy of the stills."""
     video: bool = True
     events: bool = False
     fps: int | None = None
@@ -50,6 +51,10 @@ class ExportOptions:
             raise RecorderError(f"{self.fps} is no usable frame rate.", fix="Use 1 to 60.")
         if self.video_height is not None and self.video_height < 64:
             raise RecorderError(f"A clip cannot be {self.video_height} pixels high.", fix="Use 64 or more.")
+
+    @property
+    def with_gallery(self) -> bool:
+        return self.format in ("criticgui", "sharegpt") if self.gallery is None else self.gallery
 
     @property
     def with_clips(self) -> bool:

@@ -11,8 +11,9 @@ from recorder.base.events import InputHabits
 from recorder.base.geometry import Box, Point
 from recorder.base.records import Model, Record, RelativePath
 from recorder.media.stills import StillKind
-from recorder.store.attempt import Source
-from recorder.store.reviews import Label, Origin
+from recorder.store.attempt import Origin, Source
+from recorder.store.reviews import Label
+from recorder.store.reviews import Origin as ReviewOrigin
 
 Uid = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,200}$")]
 POSITIVE, NEGATIVE = "positive", "negative-"
@@ -100,7 +101,7 @@ class SampleReview(_Part):
     parent_uid: Uid | None = None
     """The sample that this is a variant of. Its row may be absent."""
     reviewer: str = ""
-    by: Origin = "person"
+    by: ReviewOrigin = "person"
     helpful: bool | None = None
     """It made progress toward the task. Here and below, null means not answered."""
     subtask_complete: bool | None = None
@@ -140,8 +141,8 @@ class Sample(_Part, Record):
     """Every still in order of time, before and after included."""
     masks: tuple[Box, ...] = ()
     """Parts of every still and frame that were painted black."""
-    origin: dict[str, str] | None = None
-    """For imported data: where it came from."""
+    origin: Origin | None = None
+    """For an agent's or imported attempt: where it came from."""
     review: SampleReview | None = None
     """Absent where the answers are kept in a file of their own."""
 

@@ -1,20 +1,18 @@
 """Which attempts may go out, and what is blocking each of the others."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from itertools import groupby
 from pathlib import Path
 
 from recorder.actions.text import needs_confirmation
 from recorder.base.errors import RecorderError
-from recorder.base.progress import Progress
-from recorder.export.options import REFERENCE, Filters
+from recorder.export.options import REFERENCE, ExportOptions, Filters
 from recorder.review.verdict import Verdict, verdict_of
 from recorder.store.catalogue import Catalogue
-from recorder.store.privacy import Privacy, TaskPrivacy
+from recorder.store.privacy import NOTHING_PRIVATE, Privacy, TaskPrivacy
 from recorder.store.stored import StoredAttempt
-from recorder.store.workspace import Workspace
 
 BLOCKERS = {
     "unreviewed": ("Not reviewed yet", "Label it on the Review page, or with `criticgui label`."),
@@ -54,7 +52,7 @@ class LeftOut:
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Listed:
     """The little that is kept in memory of each attempt."""
 
     id: str
@@ -66,32 +64,41 @@ class Candidate:
     label: str = ""
     position: str = ""
     instruction: str = ""
-    parent: str | None = None
-    order: int | None = None
-    privacy: Privacy = Privacy()
     blocked: LeftOut | None = None
+    masks: int = 0
+    hidden_texts: int = 0
 
     def passes(self, filters: Filters) -> bool:
         wanted = ((field.name, getattr(filters, field.name)) for field in fields(filters))
         return all(getattr(self, name) in values for name, values in wanted if values)
 
+    def is_wanted(self, options: ExportOptions) -> bool:
+        if not self.task:  # Its record cannot be read, which no filter should hide.
+            return True
+        demonstrated = self.kind == REFERENCE and self.source != "agent_exploration"
+        return self.passes(options.filters) and (demonstrated or options.format != "agentnet")
 
-_NOTHING_PRIVATE = Privacy()
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """With what only the other attempts of its task can tell."""
+
+    listed: Listed
+    parent: str | None = None
+    order: int | None = None
+    privacy: Privacy = NOTHING_PRIVATE
 
 
-def survey(workspace: Workspace, required_reviews: int, progress: Progress | None = None) -> list[Candidate]:
-    """Every attempt. Only one task's records are in memory at a time."""
-    candidates: list[Candidate] = []
-    folders = (progress or Progress()).track(workspace.attempt_folders())
+def survey(folders: Iterable[Path], required_reviews: int) -> Iterator[Candidate]:
+    """``folders`` are all the attempts of some tasks, task by task. Only one task's records are in memory at a time."""
     for task_folder, inside in groupby(folders, key=lambda folder: folder.parent):
         attempts = []
         for folder in inside:
             try:
                 attempts.append(StoredAttempt.load(folder))
             except RecorderError as problem:
-                candidates.append(Candidate(folder.name, str(folder), blocked=damaged(folder.name, problem)))
-        candidates += _task_candidates(task_folder, Catalogue(attempts), required_reviews)
-    return candidates
+                yield Candidate(Listed(folder.name, str(folder), blocked=damaged(folder.name, problem)))
+        yield from _task_candidates(task_folder, Catalogue(attempts), required_reviews)
 
 
 def damaged(attempt_id: str, problem: RecorderError) -> LeftOut:
@@ -102,26 +109,30 @@ def _task_candidates(folder: Path, catalogue: Catalogue, required_reviews: int) 
     task_privacy = TaskPrivacy(folder, catalogue)
     in_run: Counter[str] = Counter()
     for attempt in catalogue:
-        record, privacy, verdict = attempt.record, task_privacy.of(attempt), verdict_of(attempt, required_reviews)
-        blocked, order = blocker_of(attempt, verdict, privacy), None
-        if record.run and not blocked:
-            order = in_run[record.run]
-            in_run[record.run] += 1
-        yield Candidate(
-            id=attempt.id,
-            folder=str(attempt.folder),
-            task=record.task.task_id,
-            software=record.task.software,
-            source=record.source,
-            kind=attempt.variant.kind if attempt.variant else REFERENCE,
-            label=verdict.label or "",
-            position=record.step.position,
-            instruction=attempt.instructions.step,
-            parent=catalogue.parent_id(attempt),
-            order=order,
-            privacy=_NOTHING_PRIVATE if privacy == _NOTHING_PRIVATE else privacy,
-            blocked=blocked,
-        )
+        run, privacy, order = attempt.record.run, task_privacy.of(attempt), None
+        listed = listing(attempt, required_reviews, privacy)
+        if run and not listed.blocked:
+            order = in_run[run]
+            in_run[run] += 1
+        yield Candidate(listed, catalogue.parent_id(attempt), order, privacy)
+
+
+def listing(attempt: StoredAttempt, required_reviews: int, privacy: Privacy) -> Listed:
+    record, verdict = attempt.record, verdict_of(attempt, required_reviews)
+    return Listed(
+        id=attempt.id,
+        folder=str(attempt.folder),
+        task=record.task.task_id,
+        software=record.task.software,
+        source=record.source,
+        kind=attempt.variant.kind if attempt.variant else REFERENCE,
+        label=verdict.label or "",
+        position=record.step.position,
+        instruction=attempt.instructions.step,
+        blocked=blocker_of(attempt, verdict, privacy),
+        masks=len(privacy.masks),
+        hidden_texts=len(privacy.texts),
+    )
 
 
 def blocker_of(attempt: StoredAttempt, verdict: Verdict, privacy: Privacy) -> LeftOut | None:

@@ -43,6 +43,9 @@ class Privacy:
         return tuple(dict.fromkeys(mask.box for mask in self.masks if mask.size == size))
 
 
+NOTHING_PRIVATE = Privacy()
+
+
 class TaskPrivacy:
     """A task's notes, read once. A re-pairing and its source show the same pixels, so each has the other's notes."""
 
@@ -62,10 +65,16 @@ class TaskPrivacy:
         sharing = self._sharing.get(_evidence_id(attempt), [attempt])
         notes = [*self._notes, *(note for each in sharing for note in each.notes)]
         problems = [*self._problems, *(problem for each in sharing for problem in each.problems)]
-        if source := attempt.record.evidence_of:
-            if all(each.id != source for each in sharing):
-                problems.append(RecorderError(f"Attempt {source}, whose evidence this uses, cannot be read."))
-        return Privacy(in_force(notes), bool({attempt.id, source} & self._deleted), tuple(problems))
+        source = _evidence_id(attempt)
+        if all(each.id != source for each in sharing):
+            problems.append(RecorderError(f"Attempt {source}, whose evidence this uses, cannot be read."))
+        privacy = Privacy(in_force(notes), bool({attempt.id, source} & self._deleted), tuple(problems))
+        return NOTHING_PRIVATE if privacy == NOTHING_PRIVATE else privacy
+
+    @property
+    def affects_all(self) -> bool:
+        """Whether the task's own notes have a bearing on its attempts."""
+        return bool(self._problems or self._deleted or in_force(self._notes))
 
 
 def in_force(notes: Sequence[PrivacyNote]) -> tuple[PrivacyNote, ...]:

@@ -3,7 +3,7 @@
 import json
 
 from recorder.export.formats.writer import Writer
-from recorder.export.reading import SAMPLES_FILE
+from recorder.export.reading import ANSWERS_FILE, SAMPLES_FILE
 from recorder.export.sample import Sample, split_answer
 
 SCHEMA_FILE = "sample.schema.json"
@@ -19,3 +19,10 @@ class CriticGuiWriter(Writer):
     def finish(self) -> None:
         schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Sample.model_json_schema()
         self.file(SCHEMA_FILE).write(json.dumps(schema, indent=1) + "\n")
+
+
+class AnswersWriter(Writer):
+    """For every format, when the answers are kept apart."""
+
+    def add(self, sample: Sample) -> None:
+        self.write_row(ANSWERS_FILE, split_answer(sample)[1])

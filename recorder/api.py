@@ -1,0 +1,63 @@
+"""The public Python API. It needs no Qt and no display, and it changes nothing on disk."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from recorder.base.errors import RecorderError
+from recorder.base.settings import load_settings
+from recorder.export.describing import describe_attempt
+from recorder.export.reading import SAMPLES_FILE, rows_file, stream_export
+from recorder.export.sample import Sample, locate
+from recorder.export.selection import survey
+from recorder.review.verdict import verdict_of
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+__all__ = ["Dataset", "RecorderError", "Sample", "open_dataset"]
+
+
+class Dataset:
+    """The samples of a workspace or an export. Each pass over it reads them anew, one at a time."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path: Path = Path(path).expanduser().absolute()
+        self.problems: list[RecorderError] = []
+        """What the latest pass has found damaged, and passed over."""
+        self._is_workspace = (self.path / "recordings").is_dir() and not (self.path / SAMPLES_FILE).exists()
+        if not self._is_workspace:
+            try:
+                rows_file(self.path)
+            except RecorderError as error:
+                fix = "Name a workspace, or an export in the criticgui format."
+                raise RecorderError(error.what, where=self.path, fix=fix) from None
+
+    def __iter__(self) -> Iterator[Sample]:
+        self.problems = []
+        return self._from_workspace() if self._is_workspace else stream_export(self.path, self.problems)
+
+    def _from_workspace(self) -> Iterator[Sample]:
+        required = load_settings().review.required_reviews
+        for candidate in survey(Workspace(self.path).attempt_folders(), required):
+            if candidate.listed.blocked:
+                if candidate.listed.blocked.code == "damaged":
+                    self.problems.append(RecorderError(str(candidate.listed.blocked)))
+                continue
+            try:
+                attempt = StoredAttempt.load(Path(candidate.listed.folder))
+            except RecorderError as problem:
+                self.problems.append(problem)
+                continue
+            if review := verdict_of(attempt, required).review:
+                record = attempt.record
+                named = (record.video, record.events, *(still.file for still in record.stills))
+                sample = describe_attempt(attempt, candidate, review, {file: file for file in named if file})
+                yield locate(sample, attempt.evidence_folder)
+
+
+def open_dataset(path: str | os.PathLike[str]) -> Dataset:
+    """Open a workspace, an export in CriticGUI's format, or one split's file in such an export.
+
+    A workspace gives the samples that an export would hold, but as recorded: no mask, hidden text or cut applies.
+    """
+    return Dataset(path)

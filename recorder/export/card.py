@@ -1,0 +1,81 @@
+"""README.md: what an export holds and how to load it. For Hugging Face it is the dataset card."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import yaml
+
+from recorder.export.formats.writer import Writer
+from recorder.export.options import ExportOptions
+from recorder.export.reading import ANSWERS_FILE
+from recorder.export.sample import Sample
+
+_ABOUT = """# GUI critic samples
+
+Each sample is one attempt at one atomic step of a task in a desktop application: three levels of instruction, the
+actions as PyAutoGUI code, the screen before and after, and a review that says whether the step succeeded and why.
+Positions are pixels of the before-still. A variant is a deliberate deviation; only the review sets the label.
+"""
+_USE = {
+    "criticgui": "`samples.jsonl` has one sample a line, as `sample.schema.json` describes. Paths are relative to it.",
+    "hf": '`datasets.load_dataset("path/to/this/folder")` loads it. `before`, `after` and `action_stills` are images; '
+    "`video` is a path in this folder; `actions`, `stills`, `masks` and the evidence `boxes` are JSON text.",
+    "sharegpt": "For LLaMA-Factory, set `dataset_dir` to this folder; `dataset_info.json` names the datasets. For "
+    "ms-swift, run it in this folder with `--dataset` naming a `.jsonl` file. `*.video.jsonl` shows the clips.",
+    "agentnet": "Each line of a `.jsonl` file is one trajectory. An entry's image, in `images/`, is the screen before "
+    "its action, and here positions are fractions of the screen.",
+}
+
+
+class CardWriter(Writer):
+    def __init__(self, folder: Path, options: ExportOptions) -> None:
+        super().__init__(folder, options)
+        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._tasks: set[str] = set()
+        self._masked = 0
+
+    def add(self, sample: Sample) -> None:
+        values = {"split": sample.split, "software": sample.meta.software, "source": sample.source}
+        if sample.review and not self.options.separate_answers:
+            values |= {"label": sample.label, "variant": sample.meta.variant, "labelled by": sample.review.by}
+        for name, value in values.items():
+            if value:
+                self.counts[name][value] += 1
+        self._tasks.add(sample.meta.task_id)
+        self._masked += bool(sample.masks)
+
+    def finish(self) -> None:
+        options = self.options
+        facts = {
+            f"Samples: {self.counts['source'].total()}. Tasks: {len(self._tasks)}.": True,
+            f"No task is in two splits (seed {options.seed}).": options.splits,
+            f"The labels, and all that hints at them, are only in `{ANSWERS_FILE}`.": options.separate_answers,
+            f"Samples with parts of the screen painted black for privacy: {self._masked}.": self._masked,
+            "Clips hold only changed frames, each with its time: sample them by time, not by frame number.": (
+                options.with_clips and not options.fps
+            ),
+            "Open `index.html` to browse the samples.": options.with_gallery,
+            "`manifest.json` has the SHA-256 of every file.": True,
+        }
+        lines = [_ABOUT, _USE[options.format], "", *(f"- {fact}" for fact, applies in facts.items() if applies)]
+        lines += ["", "| by | value | samples |", "| --- | --- | ---: |"]
+        for name, counts in sorted(self.counts.items()):
+            lines += [f"| {name} | {_as_code(value)} | {count} |" for value, count in sorted(counts.items())]
+        self.file("README.md").write(self._front_matter() + "\n".join(lines) + "\n")
+
+    def _front_matter(self) -> str:
+        if self.options.format != "hf":
+            return ""
+        splits = [name for name, _ in self.options.splits if self.counts["split"][name]] or ["train"]
+        files = [{"split": name, "path": f"data/{name}-*.parquet"} for name in splits]
+        card = {
+            "task_categories": ["image-text-to-text"],
+            "tags": ["gui", "critic", "computer-use"],
+            "configs": [{"config_name": "default", "data_files": files}],
+        }
+        return f"---\n{yaml.safe_dump(card, sort_keys=False)}---\n"
+
+
+def _as_code(text: str) -> str:
+    """So that a name is never read as Markdown or HTML."""
+    return "`" + " ".join(text.replace("`", "'").replace("|", "/").split()) + "`"

@@ -1,0 +1,128 @@
+"""The attempts, grouped by what is holding them back."""
+
+from collections import defaultdict
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QTreeView, QVBoxLayout, QWidget
+
+from recorder.export.selection import BLOCKERS, Listed
+from recorder.gui.theme import icon
+from recorder.gui.widgets import Text, tooltip
+
+READY = "ready"
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class _Rows(QAbstractTableModel):
+    """Neither label nor kind is shown, so that looking here spoils nobody's blind review."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.rows: list[Listed] = []
+        self._titles = self.tr("Attempt"), self.tr("Task"), self.tr("Step"), self.tr("Privacy"), self.tr("Instruction")
+
+    def show(self, rows: list[Listed]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return len(self._titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        return self._titles[section] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: _Index, role: int = 0) -> object:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        row = self.rows[index.row()]
+        private = ", ".join([self.tr("masked")] * bool(row.masks) + [self.tr("text hidden")] * bool(row.hidden_texts))
+        text = (row.id, row.task, row.position, private, row.instruction)[index.column()]
+        return " ".join(text.split()) if role == Qt.ItemDataRole.DisplayRole else tooltip(text)
+
+
+class AttemptList(QWidget):
+    changed = Signal()
+    activated = Signal()
+
+    def __init__(self, *buttons: QPushButton) -> None:
+        super().__init__()
+        self._grouped: dict[str, list[Listed]] = {}
+        self._model = _Rows(self)
+        self.groups = QListWidget()
+        self.groups.setAccessibleName(self.tr("Ready, or why not"))
+        self.groups.setFixedWidth(self.fontMetrics().averageCharWidth() * 40)
+        self.groups.setSpacing(2)
+        self.groups.currentRowChanged.connect(self._show_group)
+        self.table = QTreeView(rootIsDecorated=False, uniformRowHeights=True)
+        self.table.setAlternatingRowColors(True)
+        self.table.setAccessibleName(self.tr("Attempts"))
+        self.table.setModel(self._model)
+        for column, letters in enumerate((19, 26, 11, 21)):
+            self.table.setColumnWidth(column, self.fontMetrics().averageCharWidth() * letters)
+        self.table.selectionModel().currentChanged.connect(self._advise)
+        self.table.activated.connect(self.activated)
+        self.advice = Text(tone="muted", wrap=True)
+        footer = QHBoxLayout()
+        footer.addWidget(self.advice, 1)
+        for button in buttons:
+            footer.addWidget(button)
+        right = QVBoxLayout()
+        right.addWidget(self.table)
+        right.addLayout(footer)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.groups)
+        layout.addLayout(right, 1)
+
+    @property
+    def current(self) -> Listed | None:
+        index = self.table.currentIndex()
+        return self._model.rows[index.row()] if index.isValid() else None
+
+    @property
+    def group(self) -> str:
+        item = self.groups.currentItem()
+        return str(item.data(Qt.ItemDataRole.UserRole)) if item else ""
+
+    def show_rows(self, rows: list[Listed]) -> None:
+        group, current = self.group, self.current
+        grouped = defaultdict(list)
+        for row in rows:
+            grouped[row.blocked.code if row.blocked else READY].append(row)
+        self._grouped = {code: grouped[code] for code in (READY, *BLOCKERS) if grouped[code]}
+        self.groups.blockSignals(True)
+        self.groups.clear()
+        for code, members in self._grouped.items():
+            self.groups.addItem(self._group_item(code, len(members)))
+        self.groups.setCurrentRow(list(self._grouped).index(group) if group in self._grouped else 0)
+        self.groups.blockSignals(False)
+        self._show_group()
+        ids = [row.id for row in self._model.rows]
+        if current and current.id in ids:
+            self.table.setCurrentIndex(self._model.index(ids.index(current.id), 0))
+
+    def _group_item(self, code: str, count: int) -> QListWidgetItem:
+        if code == READY:
+            picture, name = icon("check-circle", "good"), self.tr("Ready to export")
+        else:
+            quiet = code == "set-aside"
+            picture = icon("archive-outline", "muted") if quiet else icon("alert-circle-outline", "warning")
+            name = self.tr(BLOCKERS[code][0])
+        item = QListWidgetItem(picture, f"{name}  ({count:,})")
+        item.setData(Qt.ItemDataRole.UserRole, code)
+        return item
+
+    def _show_group(self) -> None:
+        self._model.show(self._grouped.get(self.group, []))
+        self.table.setCurrentIndex(self._model.index(0, 0))
+        self._advise()
+
+    def _advise(self) -> None:
+        blocked = self.current.blocked if self.current else None
+        self.advice.setText(f"{blocked.detail} {self.tr(blocked.fix)}".strip().replace("`", "") if blocked else "")
+        self.changed.emit()

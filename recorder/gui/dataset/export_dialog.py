@@ -1,0 +1,152 @@
+"""Choosing what an export is like, and where it goes."""
+
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
+
+from recorder.base.errors import RecorderError
+from recorder.export.options import ExportOptions, Filters, parse_splits
+from recorder.gui.page import Context
+from recorder.gui.widgets import Text
+from recorder.media.transcode import find_ffmpeg
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, context: Context, filters: Filters, samples: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Export"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._context, self._filters = context, filters
+        self.folder = QLineEdit(str(_fresh_folder(context.workspace.root / "exports")))
+        self.format = self._choice(
+            {
+                self.tr("CriticGUI: samples.jsonl beside its media"): "criticgui",
+                self.tr("Hugging Face: parquet with a dataset card"): "hf",
+                self.tr("ShareGPT: for LLaMA-Factory and ms-swift"): "sharegpt",
+                self.tr("AgentNet: trajectories of the references only"): "agentnet",
+            }
+        )
+        self.splits = QLineEdit(placeholderText=self.tr("None, or such as train=0.8,test=0.2"))
+        self.seed = QSpinBox(maximum=999_999, prefix=self.tr("Seed "))
+        self.separate = QCheckBox(self.tr("Keep the answers in a file of their own, for a held-out test"))
+        self.gallery = QCheckBox(self.tr("A gallery that opens in a browser"))
+        self.events = QCheckBox(self.tr("Raw events"))
+        self.video = QCheckBox(self.tr("Clips"))
+        self.video.setChecked(True)
+        self.burn_in = QCheckBox(self.tr("Draw clicks and keys into them"))
+        rates = {self.tr("{} frames a second").format(rate): rate for rate in (2, 10, 30)}
+        self.fps = self._choice({self.tr("Changed frames only"): 0, **rates})
+        heights = {self.tr("At most {}p").format(height): height for height in (1080, 720, 480)}
+        self.video_height = self._choice({self.tr("Full size"): 0, **heights})
+        self.problem = Text(tone="bad", wrap=True)
+        self._lay_out(samples)
+        self.format.currentIndexChanged.connect(self._follow_format)
+        self.video.toggled.connect(self._follow_video)
+        self.splits.setText(str(context.memory.value("dataset/splits", "")))
+        self.format.setCurrentIndex(max(self.format.findData(context.memory.value("dataset/format", "")), 0))
+        self._follow_format()
+
+    def _choice(self, values: dict[str, object]) -> QComboBox:
+        box = QComboBox()
+        for text, value in values.items():
+            box.addItem(text, value)
+        return box
+
+    def _lay_out(self, samples: int) -> None:
+        browse = QPushButton(self.tr("Choose…"), autoDefault=False)
+        browse.clicked.connect(self._browse)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(self.tr("Export"), QDialogButtonBox.ButtonRole.AcceptRole).setProperty("primary", True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        filtered = self._filters != Filters()
+        scope = self.tr("Samples that fit the filters: {:,}") if filtered else self.tr("Samples: {:,}")
+        form = QFormLayout(self)
+        form.addRow(Text(scope.format(samples), scale=1.15, bold=True))
+        for name, *widgets in (
+            (self.tr("Folder"), self.folder, browse),
+            (self.tr("Format"), self.format),
+            (self.tr("Splits by task"), self.splits, self.seed),
+            ("", self.separate),
+            (self.tr("Include"), self.gallery),
+            ("", self.events),
+            ("", self.video),
+            (self.tr("Clips"), self.fps, self.video_height),
+            ("", self.burn_in),
+        ):
+            row = QHBoxLayout()
+            for widget in widgets:
+                row.addWidget(widget)
+            widgets[0].setAccessibleName("" if isinstance(widgets[0], QCheckBox) else name)
+            form.addRow(Text(name), row)
+        self.seed.setAccessibleName(self.tr("Seed"))
+        self.video_height.setAccessibleName(self.tr("Size of clips"))
+        form.addRow(self.problem)
+        form.addRow(buttons)
+        self.setMinimumWidth(620)
+
+    def _follow_format(self) -> None:
+        defaults = ExportOptions(format=self.format.currentData())
+        self.gallery.setChecked(defaults.with_gallery)
+        self.video.setEnabled(defaults.with_clips)
+        self._follow_video()
+
+    def _follow_video(self) -> None:
+        for widget in (self.fps, self.video_height, self.burn_in):
+            widget.setEnabled(self.video.isEnabled() and self.video.isChecked())
+
+    def _browse(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, self.tr("Export into"), str(self.out.parent)):
+            self.folder.setText(str(_fresh_folder(Path(chosen))))
+
+    @property
+    def out(self) -> Path:
+        """Explorer's "Copy as path" adds quotes. A bare name goes among the workspace's exports."""
+        return self._context.workspace.root / "exports" / Path(self.folder.text().strip().strip('"')).expanduser()
+
+    def options(self) -> ExportOptions:
+        return ExportOptions(
+            format=self.format.currentData(),
+            filters=self._filters,
+            splits=parse_splits(self.splits.text()),
+            seed=self.seed.value(),
+            separate_answers=self.separate.isChecked(),
+            gallery=self.gallery.isChecked(),
+            video=self.video.isChecked(),
+            events=self.events.isChecked(),
+            fps=self.fps.currentData() or None,
+            video_height=self.video_height.currentData() or None,
+            burn_in=self.burn_in.isChecked(),
+        )
+
+    def accept(self) -> None:
+        try:
+            if not self.folder.text().strip():
+                raise RecorderError(self.tr("Name a folder."))
+            if self.options().needs_ffmpeg:
+                find_ffmpeg(self._context.settings.export.ffmpeg)
+        except RecorderError as problem:
+            self.problem.setText(str(problem).replace("`", ""))
+            self.adjustSize()
+            return
+        self._context.memory.setValue("dataset/format", self.format.currentData())
+        self._context.memory.setValue("dataset/splits", self.splits.text())
+        super().accept()
+
+
+def _fresh_folder(parent: Path) -> Path:
+    return next(path for number in count(1) if not (path := parent / f"dataset-{number}").exists())

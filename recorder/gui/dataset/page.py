@@ -1,0 +1,267 @@
+"""The Dataset page."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QHBoxLayout,
+    QInputDialog,
+    QMenu,
+    QMessageBox,
+    QProgressBar,
+    QPushButton,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from recorder.base.progress import Progress
+from recorder.base.settings import save_settings
+from recorder.export.exporter import ExportResult, export_dataset
+from recorder.export.options import ExportOptions, Filters
+from recorder.export.overview import Overview, counts_by
+from recorder.export.selection import Listed
+from recorder.gui.commands import Command, Commands
+from recorder.gui.dataset.activity import Activity
+from recorder.gui.dataset.attempt_list import AttemptList
+from recorder.gui.dataset.charts import Chart
+from recorder.gui.dataset.export_dialog import ExportDialog
+from recorder.gui.dataset.privacy_dialog import PrivacyDialog
+from recorder.gui.jobs import Job, run_job
+from recorder.gui.page import Context, Page
+from recorder.gui.theme import icon
+from recorder.gui.widgets import EmptyState, Text, message_box
+from recorder.store.logs import note_author
+from recorder.store.privacy import delete_attempt, goes_with
+from recorder.store.stored import StoredAttempt
+
+if TYPE_CHECKING:
+    from recorder.importers.report import ImportReport
+
+
+class DatasetPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.rows: list[Listed] = []
+        self.reading: Job | None = None
+        self._ready = 0
+        self._overview = Overview(context.workspace, context.settings.review.required_reviews)
+        self.commands = Commands(self, self._command_table())
+        self.charts = {facet: Chart(title, self._name_of(facet)) for facet, title in self._facets().items()}
+        self.attempts = AttemptList(*map(self.commands.button, ("review", "privacy", "delete")))
+        self.activity = Activity()
+        self.total = Text(scale=1.5, bold=True)
+        self.tallies = {"success": Text(tone="good"), "failure": Text(tone="bad"), "waiting": Text(tone="muted")}
+        self.target = QProgressBar(textVisible=False)
+        advice = self.tr("Record and review some steps, or import what you already have.")
+        self.empty = EmptyState("database-outline", self.tr("No attempts yet"), advice, self._import_button())
+        self.views = QStackedWidget()
+        for view in (EmptyState("database-outline", self.tr("Counting…"), ""), self.empty, self._full_view()):
+            self.views.addWidget(view)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.views, 1)
+        layout.addWidget(self.activity)
+        self.attempts.changed.connect(self._enable)
+        self.attempts.activated.connect(self.commands["review"].trigger)
+        self.activity.changed.connect(self._on_activity)
+        self._enable()
+
+    def _command_table(self) -> list[Command]:
+        return [
+            Command("export", self.tr("Export…"), self._ask_export, ("Ctrl+E",), "export"),
+            Command("import-folder", self.tr("Import a folder…"), self._ask_folder, ("Ctrl+I",), "folder-outline"),
+            Command("import-file", self.tr("Import a file or zip…"), self._ask_file, ("Ctrl+Shift+I",), "file-outline"),
+            Command("review", self.tr("Review"), self._review, (), "check-decagram-outline"),
+            Command("privacy", self.tr("Mask or hide…"), self._open_privacy, ("Ctrl+M",), "eye-off-outline"),
+            Command("delete", self.tr("Delete for good…"), self._ask_delete, (), "delete-outline"),
+            Command("clear", self.tr("Clear filters"), self._clear_filters, ("Esc",), "filter-remove-outline"),
+            Command("target", self.tr("Set target…"), self._ask_target, (), "flag-checkered"),
+            Command("refresh", self.tr("Count again"), self.enter, ("F5",), "refresh"),
+        ]
+
+    def _facets(self) -> dict[str, str]:
+        titles = self.tr("Software"), self.tr("Task"), self.tr("Source"), self.tr("Kind"), self.tr("Label")
+        return dict(zip(("software", "task", "source", "kind", "label"), titles, strict=True))
+
+    def _name_of(self, facet: str) -> Callable[[str], str]:
+        names = {"": self.tr("No label yet") if facet == "label" else self.tr("Not given")}
+        if facet == "source":
+            names |= {"human_demonstration": self.tr("People"), "agent_exploration": self.tr("Agents")}
+            names |= {"scripted": self.tr("Scripts")}
+        return lambda value: names.get(value, value)
+
+    def _import_button(self) -> QPushButton:
+        button = QPushButton(icon("import"), self.tr("Import") + "  ")
+        menu = QMenu(button)
+        menu.addActions([self.commands["import-folder"], self.commands["import-file"]])
+        button.setMenu(menu)
+        return button
+
+    def _full_view(self) -> QWidget:
+        self.target.setAccessibleName(self.tr("Progress toward the target"))
+        self.target.setFixedHeight(8)
+        head = QHBoxLayout()
+        head.setSpacing(10)
+        head.addWidget(self.total)
+        head.addWidget(self.target, 1)
+        head.addWidget(self.commands.button("target", icon_only=True))
+        for widget in (*self.tallies.values(), self.commands.button("clear"), self._import_button()):
+            head.addWidget(widget)
+        head.addWidget(self.commands.button("export", primary=True))
+        charts = QHBoxLayout()
+        for chart in self.charts.values():
+            chart.changed.connect(self._apply_filters)
+            charts.addWidget(chart, 1)
+        view = QWidget()
+        layout = QVBoxLayout(view)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(head)
+        layout.addLayout(charts, 1)
+        layout.addWidget(Text(self.tr("Click bars to filter the list and the export."), tone="muted"))
+        layout.addWidget(self.attempts, 1)
+        return view
+
+    def enter(self) -> None:
+        if self.reading:
+            self.reading.cancel()
+        if self._overview.required_reviews != (required := self.context.settings.review.required_reviews):
+            self._overview = Overview(self.context.workspace, required)
+        job = self.reading = run_job(self, self._overview.refresh, self._show)
+        job.ended.connect(lambda: setattr(self, "reading", None) if self.reading is job else None)
+
+    def shut_down(self) -> None:
+        for job in filter(None, (self.reading, self.activity.job)):
+            job.cancel()
+            job.wait(10)
+
+    def _show(self, rows: list[Listed]) -> None:
+        self.rows = rows
+        self.views.setCurrentIndex(2 if rows else 1)
+        for facet, chart in self.charts.items():
+            chart.show_values(list(counts_by(rows, facet)))
+        self._apply_filters()
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(**{facet: chart.chosen for facet, chart in self.charts.items()})
+
+    def _apply_filters(self) -> None:
+        filters, target = self.filters, self.context.settings.export.target
+        kept = [row for row in self.rows if not row.task or row.passes(filters)]
+        for facet, chart in self.charts.items():
+            others = replace(filters, **{facet: ()})  # So that a chart still shows what else could be chosen in it.
+            rows = [row for row in self.rows if row.passes(others)] if chart.chosen else kept
+            chart.show_counts(counts_by(rows, facet))
+        counts = sum(counts_by(kept, "label").values(), Counter())
+        self._ready = counts["success"] + counts["failure"]
+        self.total.setText(self.tr("{:,} of {:,} samples").format(self._ready, target))
+        self.target.setValue(min(100 * self._ready // target, 100))
+        words = self.tr("■ {:,} success"), self.tr("■ {:,} failure"), self.tr("□ {:,} not ready")
+        for (name, tally), text in zip(self.tallies.items(), words, strict=True):
+            tally.setText(text.format(counts[name]))
+        self.attempts.show_rows(kept)
+
+    def _clear_filters(self) -> None:
+        for chart in self.charts.values():
+            chart.bars.clearSelection()
+
+    def _enable(self) -> None:
+        idle, current = self.activity.job is None, self.attempts.current
+        readable = bool(current and current.task)
+        # An export that is running has read the masks already, and is reading the files.
+        states = {"export": idle and self._ready > 0, "import-folder": idle, "import-file": idle, "review": readable}
+        states |= {"privacy": idle and readable, "delete": idle and readable, "clear": self.filters != Filters()}
+        for name, enabled in states.items():
+            self.commands[name].setEnabled(enabled)
+
+    def _on_activity(self) -> None:
+        self._enable()
+        if self.activity.job is None:
+            self.enter()
+
+    def _ask_target(self) -> None:
+        settings = self.context.settings
+        question = self.tr("How many samples do you aim for?")
+        target, accepted = QInputDialog.getInt(self, self.tr("Target"), question, settings.export.target, 1, 10**7)
+        if accepted:
+            settings.export.target = target
+            save_settings(settings)
+            self._apply_filters()
+
+    def _ask_export(self) -> None:
+        dialog = ExportDialog(self, self.context, self.filters, self._ready)
+        dialog.accepted.connect(lambda: self.export(dialog.out, dialog.options()))
+        dialog.open()
+
+    def export(self, out: Path, options: ExportOptions) -> None:
+        workspace = self.context.workspace
+        self.activity.run(self.tr("Exporting…"), lambda p: export_dataset(workspace, out, options, p), self._exported)
+
+    def _exported(self, result: ExportResult) -> None:
+        said = self.tr("Exported to {}. Samples: {:,}. Left out: {:,}.")
+        message = " ".join([said.format(result.folder, result.samples, len(result.left_out)), *result.warnings])
+        found_now = sorted(result.left_out, key=lambda each: not each.detail)  # The page shows the others already.
+        self.activity.report(message, [str(each) for each in found_now], result.folder)
+
+    def _ask_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, self.tr("Import a folder")):
+            self.import_path(Path(chosen))
+
+    def _ask_file(self) -> None:
+        kinds = self.tr("Datasets (*.zip *.jsonl *.json);;All files (*)")
+        if chosen := QFileDialog.getOpenFileName(self, self.tr("Import a file"), filter=kinds)[0]:
+            self.import_path(Path(chosen))
+
+    def import_path(self, path: Path) -> None:
+        def work(progress: Progress) -> "ImportReport":
+            from recorder.importers.detect import import_path
+
+            return import_path(self.context.workspace, path, progress)
+
+        self.activity.run(self.tr("Importing…"), work, self._imported)
+
+    def _imported(self, report: "ImportReport") -> None:
+        problems = self.tr("Problems: {:,}.").format(len(report.problems)) if report.problems else ""
+        self.activity.report(f"{report.summary} {problems}".strip(), [str(each) for each in report.problems])
+
+    def _review(self) -> None:
+        if self.attempts.current:
+            self.context.review_requested.emit(self.attempts.current.id)
+
+    def _open_privacy(self) -> None:
+        def show(attempt: StoredAttempt) -> None:
+            dialog = PrivacyDialog(self, self.context.workspace, attempt, note_author(self.context.settings))
+            dialog.finished.connect(self.enter)
+            dialog.open()
+
+        if row := self.attempts.current:
+            run_job(self, lambda _: StoredAttempt.load(Path(row.folder)), show)
+
+    def _ask_delete(self) -> None:
+        def load(folder: str) -> tuple[StoredAttempt, int]:
+            attempt = StoredAttempt.load(Path(folder))
+            return attempt, len(goes_with(self.context.workspace, attempt))
+
+        if row := self.attempts.current:
+            run_job(self, lambda _: load(row.folder), lambda loaded: self._confirm_delete(*loaded))
+
+    def _confirm_delete(self, attempt: StoredAttempt, re_pairings: int) -> None:
+        text = self.tr("Delete attempt {} for good?\n\n{}\n\nIts pictures, clip and reviews cannot be brought back.")
+        others = self.tr(" Re-pairings that go with it: {}.").format(re_pairings) if re_pairings else ""
+        box = message_box(self, QMessageBox.Icon.Warning, text.format(attempt.id, attempt.instructions.step) + others)
+        confirm = box.addButton(self.tr("Delete for good"), QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        workspace, author = self.context.workspace, note_author(self.context.settings)
+        deleted = self.tr("Deleted {}. Earlier exports and colleagues' copies still hold it.").format(attempt.id)
+        confirm.clicked.connect(
+            lambda: self.activity.run(
+                self.tr("Deleting…"),
+                lambda _: delete_attempt(workspace, attempt, author),
+                lambda _: self.activity.report(deleted),
+            )
+        )
+        box.open()

@@ -1,0 +1,180 @@
+"""Drawing masks and hiding text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
+
+from recorder.base.errors import RecorderError, explain
+from recorder.base.geometry import Box
+from recorder.gui.dataset.mask_canvas import MaskCanvas
+from recorder.gui.jobs import run_job
+from recorder.gui.theme import Tone, icon
+from recorder.gui.widgets import Text, to_qimage, tooltip
+from recorder.store.notes import TaskNote
+from recorder.store.privacy import Privacy, add_mask, hide_text, lift, privacy_of
+from recorder.store.stored import StoredAttempt
+from recorder.store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class _Advice:
+    text: str
+    tone: Tone = "muted"
+
+
+class PrivacyDialog(QDialog):
+    """Every change is saved at once. Any page may open it."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, attempt: StoredAttempt, author: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Keep out of exports"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._workspace, self._attempt, self._author = workspace, attempt, author
+        self._pending: list[tuple[Callable[[], object], _Advice]] = []
+        self.canvas = MaskCanvas()
+        self.canvas.drawn.connect(self._add_mask)
+        self.still = QSlider(Qt.Orientation.Horizontal)
+        self.still.setMaximum(max(len(attempt.record.stills) - 1, 0))
+        self.still.setPageStep(1)
+        self.still.valueChanged.connect(self._load_still)
+        self._caption = Text(tone="muted")
+        self.scope = QComboBox()
+        self.scope.addItems([self.tr("Every attempt of this task"), self.tr("This attempt only")])
+        self.text = QLineEdit(placeholderText=self.tr("A name, an address…"))
+        self.hide_button = QPushButton(self.tr("Hide"), default=True)
+        self.hide_button.clicked.connect(self._hide_text)
+        self.notes = QListWidget()
+        self.notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.remove_button = QPushButton(self.tr("Remove"), autoDefault=False)
+        self.remove_button.setEnabled(False)
+        self.remove_button.clicked.connect(self._lift)
+        self.notes.currentRowChanged.connect(lambda row: self.remove_button.setEnabled(row >= 0))
+        self.advice = Text(wrap=True)
+        self._lay_out()
+        self._load_still()
+        first = self.tr("Drag over what must not be seen. It is black in every exported still and frame.")
+        self._change(lambda: None, _Advice(first))
+
+    def _lay_out(self) -> None:
+        def row(wide: QWidget, other: QWidget) -> QHBoxLayout:
+            line = QHBoxLayout()
+            line.addWidget(wide, 1)
+            line.addWidget(other)
+            return line
+
+        side = QWidget()
+        side.setFixedWidth(300)
+        column = QVBoxLayout(side)
+        column.setContentsMargins(6, 0, 0, 0)
+        for title, widget in (
+            (self.tr("What you add applies to"), self.scope),
+            (self.tr("Text to hide"), self.text),
+            (self.tr("In force"), self.notes),
+        ):
+            widget.setAccessibleName(title)
+            column.addWidget(Text(title, bold=True))
+            column.addLayout(row(widget, self.hide_button)) if widget is self.text else column.addWidget(widget)
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
+        close.rejected.connect(self.reject)
+        column.addLayout(row(close, self.remove_button))
+        self.still.setAccessibleName(self.tr("Still"))
+        picture = QVBoxLayout()
+        picture.addWidget(self.advice)
+        picture.addWidget(self.canvas, 1)
+        picture.addLayout(row(self.still, self._caption))
+        layout = QHBoxLayout(self)
+        layout.addLayout(picture, 1)
+        layout.addWidget(side)
+        self.resize(1200, 620)
+
+    def _load_still(self) -> None:
+        stills, number = self._attempt.record.stills, self.still.value()
+        self._caption.setText(self.tr("Still {} of {}").format(min(number + 1, len(stills)), len(stills)))
+
+        def show(image: QImage) -> None:
+            if number == self.still.value():
+                self.canvas.show_picture(image)
+
+        if stills:
+            run_job(self, lambda _: to_qimage(self._attempt.pixels(stills[number])), show)
+
+    def _add_mask(self, box: Box) -> None:
+        whole = self.scope.currentIndex() == 0
+        advice = _Advice(self.tr("Masked. Check the other stills too: what is private may move."))
+        self._change(lambda: add_mask(self._workspace, self._attempt, box, self._author, whole_task=whole), advice)
+
+    def _hide_text(self) -> None:
+        text, whole = self.text.text(), self.scope.currentIndex() == 0
+        self.text.clear()
+        advice = _Advice(self.tr("The text is hidden, but the pictures still show it. Now drag over it."), "warning")
+        self._change(lambda: hide_text(self._workspace, self._attempt, text, self._author, whole_task=whole), advice)
+
+    def _lift(self) -> None:
+        note_id = self.notes.currentItem().data(Qt.ItemDataRole.UserRole)
+        self._change(lambda: lift(self._workspace, self._attempt, note_id, self._author), _Advice(self.tr("Removed.")))
+
+    def _change(self, work: Callable[[], object], advice: _Advice) -> None:
+        """One at a time, so that the list is never older than a change that was made before."""
+        self._pending.append((work, advice))
+        if len(self._pending) == 1:
+            self._work_on_next()
+
+    def _work_on_next(self) -> None:
+        work, advice = self._pending[0]
+
+        def change(_: object) -> Privacy:
+            work()
+            return privacy_of(self._workspace, self._attempt)
+
+        def finish(privacy: Privacy | None, said: _Advice) -> None:
+            if privacy:
+                self._show(privacy)
+            self.advice.setText(said.text)
+            self.advice.set_tone(said.tone)
+            del self._pending[0]
+            if self._pending:
+                self._work_on_next()
+
+        def failed(error: Exception) -> None:
+            problem = explain(error)
+            finish(None, _Advice(str(RecorderError(problem.what, fix=problem.fix)), "bad"))
+
+        run_job(self, change, lambda privacy: finish(privacy, advice), failed)
+
+    def _show(self, privacy: Privacy) -> None:
+        size = self._attempt.record.area.size
+        self.canvas.show_masks(privacy.boxes(size))
+        self.notes.clear()
+        for note in privacy.notes:
+            text = note.hidden_text
+            if note.mask and note.mask.size == size:
+                text = self.tr("{2}×{3} at {0}, {1}").format(*note.mask.box)
+            elif note.mask:
+                text = self.tr("Only on {}×{} screens").format(*note.mask.size)
+            scope = self.tr("{}  (task)") if isinstance(note, TaskNote) else self.tr("{}  (attempt)")
+            item = QListWidgetItem(icon("rectangle" if note.mask else "format-strikethrough"), scope.format(text))
+            item.setToolTip(tooltip(item.text()))
+            item.setData(Qt.ItemDataRole.UserRole, note.id)
+            self.notes.addItem(item)
+
+    def done(self, result: int) -> None:
+        for work, _ in self._pending[1:]:  # A mask that was drawn must not be lost by closing quickly.
+            run_job(self.parentWidget() or self, lambda _, work=work: work(), lambda _: None)  # type: ignore[misc]
+        del self._pending[1:]
+        super().done(result)

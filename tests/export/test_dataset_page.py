@@ -1,0 +1,128 @@
+import time
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMessageBox
+
+from recorder.gui.dataset.export_dialog import ExportDialog
+from recorder.gui.dataset.page import DatasetPage
+from recorder.gui.dataset.privacy_dialog import PrivacyDialog
+from recorder.store.privacy import privacy_of
+from recorder.store.workspace import Workspace
+from tests.support.attempts import add_attempt, make_plan
+from tests.support.exports import rows_of
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def until(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+
+@pytest.fixture
+def open_page(qtbot, context, until):
+    pages = []
+
+    def opened():
+        pages.append(page := DatasetPage(context))
+        qtbot.addWidget(page)
+        page.resize(1350, 620)
+        page.show()
+        page.enter()
+        until(lambda: not page.reading)
+        return page
+
+    yield opened
+    for page in pages:
+        page.shut_down()
+
+
+def test_counting_filtering_and_exporting(workspace, open_page, qtbot, until):
+    add_attempt(workspace, label="success")
+    add_attempt(workspace, kind="wrong-target", label="failure")
+    waiting = add_attempt(workspace, step=1)
+    sheet = add_attempt(workspace, make_plan("sums", software="Calc"), label="success")
+    page = open_page()
+    assert page.total.text() == "3 of 500 samples"
+    bars = page.charts["software"].bars
+    assert bars.item(0).text() == "Writer: 1 success, 1 failure, 1 not ready"
+
+    page.attempts.groups.setCurrentRow(1)
+    assert "Review page" in page.attempts.advice.text()
+    with qtbot.waitSignal(page.context.review_requested) as asked:
+        page.commands["review"].trigger()
+    assert asked.args == [waiting.id]
+
+    qtbot.mouseClick(bars.viewport(), LEFT, pos=bars.visualItemRect(bars.item(1)).center())
+    assert page.total.text() == "1 of 500 samples"
+    page.commands["export"].trigger()
+    dialog = page.findChild(ExportDialog)
+    dialog.splits.setText("train=0.5")
+    dialog.accept()
+    assert "add up" in dialog.problem.text() and dialog.isVisible()
+    dialog.splits.clear()
+    dialog.accept()
+    until(page.activity.gallery_button.isVisible)
+    assert [row["uid"] for row in rows_of(workspace.root / "exports/dataset-1/samples.jsonl")] == [sheet.id]
+
+
+def test_cancelling_an_export(workspace, open_page, until, monkeypatch):
+    add_attempt(workspace, label="success")
+    page = open_page()
+
+    def slow_disk(folder, facts, progress):
+        while True:
+            progress.update(0, 0)
+            time.sleep(0.01)
+
+    monkeypatch.setattr("recorder.export.exporter.write_manifest", slow_disk)
+    page.commands["export"].trigger()
+    page.findChild(ExportDialog).accept()
+    assert not page.commands["export"].isEnabled()
+    page.activity.cancel_button.click()
+    until(page.commands["export"].isEnabled)
+    assert not list(workspace.root.glob("exports/*"))
+
+
+def test_hiding_text_asks_for_a_mask_and_drawing_one_saves_it(workspace, open_page, qtbot, until):
+    attempt = add_attempt(workspace, label="success")
+    page = open_page()
+    page.commands["privacy"].trigger()
+    until(lambda: page.findChild(PrivacyDialog))
+    dialog = page.findChild(PrivacyDialog)
+    until(lambda: dialog.canvas.isEnabled())
+    qtbot.keyClicks(dialog.text, "Draft\r")
+    until(lambda: "drag over it" in dialog.advice.text())
+    centre = dialog.canvas.rect().center()
+    qtbot.mousePress(dialog.canvas, LEFT, pos=centre - QPoint(40, 20))
+    qtbot.mouseRelease(dialog.canvas, LEFT, pos=centre + QPoint(40, 20))
+    until(lambda: dialog.notes.count() == 2)
+    privacy = privacy_of(workspace, attempt)
+    assert privacy.texts == ["Draft"] and privacy.masks[0].box.contains(160, 100)
+    dialog.notes.setCurrentRow(0)
+    dialog.remove_button.click()
+    until(lambda: dialog.notes.count() == 1)
+    dialog.reject()
+    until(lambda: page.rows[0].masks == 1 and not page.rows[0].hidden_texts)
+
+
+def test_deleting_asks_first(workspace, open_page, until):
+    attempt = add_attempt(workspace)
+    page = open_page()
+    page.commands["delete"].trigger()
+    until(lambda: page.findChild(QMessageBox))
+    assert attempt.folder.exists()
+    next(button for button in page.findChild(QMessageBox).buttons() if "Delete" in button.text()).click()
+    until(page.empty.isVisible)
+    assert not attempt.folder.exists()
+
+
+def test_importing_into_an_empty_workspace(open_page, until, tmp_path):
+    theirs = Workspace.open(tmp_path / "theirs")
+    add_attempt(theirs, label="success")
+    page = open_page()
+    assert page.empty.isVisible() and not page.commands["export"].isEnabled()
+    page.import_path(theirs.root)
+    until(lambda: page.total.text() == "1 of 500 samples")
+    assert "1 attempt" in page.activity.message.text()
