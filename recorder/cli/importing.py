@@ -8,20 +8,25 @@ import typer
 from recorder.base.errors import RecorderError
 from recorder.cli.shell import WorkspaceOption, open_workspace, progress_bar, say, warn
 
+_PROBLEMS_SHOWN = 200
+
 
 def import_path(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="Another workspace, or a zip of one.")],
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder, a log file or a zip.")],
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Merge a colleague's work into this workspace. Importing twice changes nothing."""
-    from recorder.store.merge import merge_workspace
+    """Bring in a colleague's workspace, an export, or another tool's logs. Importing twice changes nothing.
+
+    It recognises the CriticGUI toolkit, OSWorld, AgentNet, WorldGUI, MobileUse, DuckTrack and AgentNetTool.
+    """
+    from recorder.importers import detect
 
     with progress_bar("Importing") as progress:
-        report = merge_workspace(open_workspace(workspace), path.expanduser(), progress)
-    say(report.summary())
-    for plan in report.other_plans:
-        say(f"Their version of a plan differs from yours, and was saved beside it: {plan}")
-    for problem in report.problems:
+        report = detect.import_path(open_workspace(workspace), path, progress)
+    for problem in report.problems[:_PROBLEMS_SHOWN]:
         warn(problem)
+    if len(report.problems) > _PROBLEMS_SHOWN:
+        warn(f"…and {len(report.problems) - _PROBLEMS_SHOWN:,} more.")
+    say(report.summary)
     if report.problems:
         raise RecorderError("What is named above was left out; everything else came in.", where=path)

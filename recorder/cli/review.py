@@ -92,7 +92,7 @@ def reviews(attempt_id: AttemptArgument, as_json: JsonOption = False, workspace:
         print_json([review.model_dump(mode="json") | {"remarks": remarks} for review, remarks in history])
         return
     for review, remarks in history:
-        heading = f"{review.at.astimezone():%Y-%m-%d %H:%M}  {review.author}  {review.label}"
+        heading = f"{review.time_text or 'imported'}  {review.author}  {review.label}"
         say(f"{heading}  ({', '.join(remarks)})" if remarks else heading)
         say("    " + review.reason.replace("\n", "\n    "))
     say(_standing(attempt))

@@ -1,19 +1,21 @@
 """The ``events.jsonl`` of DuckTrack and AgentNetTool, as our events."""
 
-import json
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+import math
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from recorder.base.errors import RecorderError
 from recorder.base.events import Button, Foreground, InputEvent, MouseButton, Move, Scroll, System
-from recorder.base.records import Model, describe
-from recorder.base.text import read_text
+from recorder.base.records import Model
+from recorder.importers.files import SourceFiles, Text
 from recorder.importers.pynput_keys import PynputKeys
+from recorder.store.attempt import Flag
+from recorder.store.sources import Name
 
-MAX_BYTES = 200_000_000
+LINES_LOST = Flag(code="damaged-log", message="Some lines of the log could not be read, so input may be missing.")
+Seconds = Annotated[float, Field(ge=-1e10, le=1e10)]
 
 _BUTTONS: dict[str, MouseButton] = {
     "left": "left",
@@ -24,12 +26,11 @@ _BUTTONS: dict[str, MouseButton] = {
     "x2": "forward",
     "button9": "forward",
 }
-_FIX = "Use the log as the recorder wrote it, or remove that line."
 _Amount = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class _Row(Model):
-    time_stamp: float
+    time_stamp: Seconds
 
 
 class _Input(_Row):
@@ -46,58 +47,66 @@ class _Input(_Row):
 
 
 class _TopWindow(_Row):
-    top_window_name: str | None = None
+    top_window_name: Text = ""
 
 
-R = TypeVar("R", bound=_Row)
+@dataclass
+class RawLog:
+    events: list[InputEvent] = field(default_factory=list)
+    """With the log's own time stamps. They do not say which modifiers were held, so the reducer works that out."""
+    pauses: list[tuple[float, float]] = field(default_factory=list)
+    whole: bool = True
+
+    def unpaused(self, t: float) -> float:
+        """The video stands still while the recording is paused, and the log's clock does not."""
+        return t - sum(min(t, end) - start for start, end in self.pauses if start < t)
 
 
-def read_raw_events(path: Path, system: System = "windows", origin: float = 0.0) -> list[InputEvent]:
-    """``origin`` is the log's time stamp that becomes 0, such as that of the video's first frame.
+def read_raw_log(files: SourceFiles, name: Name, system: System = "windows") -> RawLog:
+    log, keys = RawLog(), PynputKeys(system)
+    for fields, where in files.rows(name):
+        whole, log.whole = log.whole, False
+        if fields is not None:
+            with files.reporting(where):
+                _follow(log, _Input.model_validate(fields), keys)
+                log.whole = whole
+    return log
 
-    The logs do not say which modifiers were held, so the reducer works that out.
-    """
-    keys = PynputKeys(system)
-    events = (_event(row, row.time_stamp - origin, keys, where) for row, where in _rows(_Input, path))
-    return [event for event in events if event]
 
-
-def read_top_windows(path: Path, origin: float = 0.0) -> list[Foreground]:
+def read_top_windows(files: SourceFiles, name: Name) -> list[Foreground]:
     """AgentNetTool's ``top_window.jsonl``, which names applications and no titles."""
-    return [
-        Foreground(t=row.time_stamp - origin, title="", application=row.top_window_name or "")
-        for row, _ in _rows(_TopWindow, path)
-    ]
+    windows = []
+    for fields, where in files.rows(name):
+        if fields is not None:
+            with files.reporting(where):
+                row = _TopWindow.model_validate(fields)
+                windows.append(Foreground(t=row.time_stamp, title="", application=row.top_window_name))
+    return windows
 
 
-def _rows(model: type[R], path: Path) -> Iterator[tuple[R, str]]:
-    for number, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
-        if not line.strip():
-            continue
-        where = f"{path}, line {number}"
-        try:
-            yield model.model_validate(json.loads(line)), where
-        except ValidationError as error:
-            raise RecorderError(f"This is not an event ({describe(error)}).", where=where, fix=_FIX) from None
-        except (ValueError, RecursionError):
-            raise RecorderError("This is not JSON, or it is cut short.", where=where, fix=_FIX) from None
+def _follow(log: RawLog, row: _Input, keys: PynputKeys) -> None:
+    paused = bool(log.pauses) and log.pauses[-1][1] == math.inf
+    if row.action == "pause" and not paused:
+        log.pauses.append((row.time_stamp, math.inf))
+    elif row.action == "resume" and paused:
+        log.pauses[-1] = log.pauses[-1][0], row.time_stamp
+    elif row.action not in ("pause", "resume") and (event := _event(row, row.time_stamp, keys)):
+        if paused:  # Nothing is logged during a pause, so the line that ended it was lost.
+            log.pauses[-1] = log.pauses[-1][0], row.time_stamp
+        log.events.append(event)
 
 
-def _event(row: _Input, t: float, keys: PynputKeys, where: str) -> InputEvent | None:
-    if row.action in ("pause", "resume"):
-        return None
+def _event(row: _Input, t: float, keys: PynputKeys) -> InputEvent | None:
     if row.action in ("press", "release"):
         # AgentNetTool's name turns Ctrl+A into a capital A; pynput's own spelling is truer.
         spelling = next((given for given in (row.pynput_key, row.name) if isinstance(given, str)), "")
         return keys.event(spelling, t, pressed=row.action == "press")
     if row.x is None or row.y is None:
-        raise RecorderError(f"This {row.action} has no x and y.", where=where, fix=_FIX)
+        raise RecorderError(f"This {row.action} has no x and y.")
     if row.action == "move":
         return Move(t=t, x=row.x, y=row.y)
     if row.action == "scroll":
         return Scroll(t=t, x=row.x, y=row.y, dx=row.dx, dy=row.dy)
     if row.button not in _BUTTONS or row.pressed is None:
-        raise RecorderError(
-            "This click does not name a known button and whether it was pressed.", where=where, fix=_FIX
-        )
+        raise RecorderError("This click does not name a known button and whether it was pressed.")
     return Button(t=t, x=row.x, y=row.y, button=_BUTTONS[row.button], pressed=row.pressed)

@@ -24,6 +24,13 @@ class StillPointer(Model):
     """That part as it was without the pointer."""
 
 
+class PaintedPointer(Model):
+    """What an export says of the pointer in a still. Its shape, and what it hides, are not known."""
+
+    position: Point
+    name: str = ""
+
+
 class Still(Model):
     kind: StillKind
     """``action`` is the screen just before an action began; ``release`` is just before a drag ended."""
@@ -31,6 +38,7 @@ class Still(Model):
     time: float
     """Seconds of the clip. For ``action`` and ``release``, the time of the event that the still precedes."""
     pointer: StillPointer | None = None
+    painted_pointer: PaintedPointer | None = None
 
     def files(self) -> list[str]:
         return [self.file, *((self.pointer.shape, self.pointer.under) if self.pointer else ())]

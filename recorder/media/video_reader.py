@@ -26,7 +26,7 @@ class VideoReader:
 
     def __init__(self, path: Path, size: tuple[int, int] | None = None, memory: int = MEMORY_BUDGET) -> None:
         """``size`` is that of the stills; the row or column that made an odd side even is cut off again."""
-        self._path = path
+        self.path = path
         with self._explaining():
             self._container = av.open(str(path), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
         try:
@@ -148,8 +148,8 @@ class VideoReader:
             del self._kept[max(self._kept, key=lambda kept: max(window.start - kept, kept - window[-1]))]
 
     def _damaged(self) -> RecorderError:
-        what = "The clip cannot be read." if self._path.exists() else "The clip is missing."
-        return RecorderError(what, where=self._path, fix="Restore it from a backup, or record the step again.")
+        what = "The clip cannot be read." if self.path.exists() else "The clip is missing."
+        return RecorderError(what, where=self.path, fix="Restore it from a backup, or record the step again.")
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """A review, as stored."""
 
+from datetime import UTC, datetime
 from typing import Literal
 
 from recorder.base.geometry import Box
@@ -9,6 +10,8 @@ from recorder.store.notes import Entry
 Label = Literal["success", "failure"]
 Choice = Literal["success", "failure", "unusable"]
 Origin = Literal["person", "script", "model"]
+UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
+"""The time of an imported review, whose source gives none. It sorts before every review made in a workspace."""
 
 
 class EvidenceBox(Model):
@@ -62,6 +65,10 @@ class Review(Answers, Entry):
     @property
     def adjudication(self) -> bool:
         return bool(self.settles)
+
+    @property
+    def time_text(self) -> str:
+        return "" if self.at == UNDATED else f"{self.at.astimezone():%Y-%m-%d %H:%M}"
 
     @property
     def blind(self) -> bool:

@@ -67,19 +67,19 @@ class Source(ABC):
         return files + [name for child in folders for name in self.walk(child)]
 
     def read(self, name: Name, limit: int) -> bytes:
-        return b"".join(self._chunks(name, limit))
+        return b"".join(self.chunks(name, limit))
 
     def copy(self, name: Name, target: Path) -> str:
         """Returns the content's SHA-256."""
         digest = hashlib.sha256()
         target.parent.mkdir(parents=True, exist_ok=True)
         with target.open("xb") as file:
-            for chunk in self._chunks(name, FILE_LIMIT):
+            for chunk in self.chunks(name, FILE_LIMIT):
                 digest.update(chunk)
                 file.write(chunk)
         return digest.hexdigest()
 
-    def _chunks(self, name: Name, limit: int) -> Iterator[bytes]:
+    def chunks(self, name: Name, limit: int) -> Iterator[bytes]:
         where, size = self.where(name), 0
         try:
             with self._open(name) as file:
@@ -105,6 +105,7 @@ class FolderSource(Source):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._listings: dict[Name, Listing] = {}
+        self._files: set[Name] = set()
 
     def listing(self, folder: Name) -> Listing:
         if folder not in self._listings:
@@ -134,9 +135,11 @@ class FolderSource(Source):
             found.folders.append(name)
         elif entry.is_file():
             found.files.append(name)
+            self._files.add(name)
 
     def _open(self, name: Name) -> IO[bytes]:
-        if name not in self.listing(name.parent).files:
+        self.listing(name.parent)
+        if name not in self._files:  # A set, because a data set keeps all of its images in one folder.
             raise RecorderError("The file is missing.", where=self.where(name))
         return (self.path / name).open("rb")
 

@@ -9,7 +9,9 @@ from recorder.actions.parse import parse_code
 from recorder.actions.reducer import reduce_events
 from recorder.base.errors import RecorderError
 from recorder.base.geometry import Area, Box
-from recorder.importers.raw_events import read_raw_events, read_top_windows
+from recorder.importers import raw_events
+from recorder.importers.files import SourceFiles
+from recorder.store.sources import FolderSource, Name
 from tests.actions.hands import FULL_HD
 
 
@@ -19,6 +21,18 @@ def data():
     if not folder:
         pytest.skip("CRITICGUI_TEST_DATA does not name a folder with OpenCUA's sample recording")
     return Path(folder)
+
+
+def read_raw_events(path, system="windows"):
+    files = SourceFiles(FolderSource(path.parent))
+    log = raw_events.read_raw_log(files, Name(path.name), system)
+    for problem in files.problems.values():
+        raise problem
+    return log.events
+
+
+def read_top_windows(path):
+    return raw_events.read_top_windows(SourceFiles(FolderSource(path.parent)), Name(path.name))
 
 
 def rows(path):

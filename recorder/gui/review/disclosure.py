@@ -71,7 +71,7 @@ class Disclosure(QFrame):
             for field, text in question_texts().items()
             if getattr(review, field) is not None
         ]
-        details = [review.category, *answers, *map(remark_text, remarks), f"{review.at.astimezone():%Y-%m-%d %H:%M}"]
+        details = [review.category, *answers, *map(remark_text, remarks), review.time_text or self.tr("imported")]
         self._line(" · ".join(filter(None, details)), "muted")
 
     def _line(self, text: str, tone: Tone = "text", *, bold: bool = False, gap: int = 0) -> None:

@@ -1,0 +1,53 @@
+"""What a format's reader hands over: one attempt to be, whose files have not been touched yet."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from recorder.importers.evidence import Evidence
+from recorder.plan.model import Instructions, PlacedStep, Plan
+from recorder.store.attempt import Origin, Source, Task, Variant
+from recorder.store.notes import AttemptNote
+from recorder.store.reviews import UNDATED, Review
+
+
+@dataclass(frozen=True)
+class Incoming:
+    id: str
+    where: str
+    source: Source
+    task: Task
+    step: PlacedStep
+    run: str
+    origin: Origin | None
+    gather: Callable[[Evidence], None]
+    variant: Variant | None = None
+    parent: str | None = None
+    review: Review | None = None
+    notes: tuple[AttemptNote, ...] = ()
+    plan: Plan | None = None
+
+
+def stable_id(*facts: object) -> str:
+    """Like any other id to look at, but the same wherever and whenever the same data is imported."""
+    return "k" + hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:12]
+
+
+def unplanned_step(run: str, index: int, goal: str, instruction: str = "", subtask: str = "") -> PlacedStep:
+    """A step of a trajectory that followed no plan, and so lines up with no other's."""
+    instructions = Instructions(milestone=goal, subtask=subtask, step=instruction)
+    return PlacedStep(id=stable_id(run, index), position=f"h0l0a{index}", index=index, instructions=instructions)
+
+
+def imported_review(attempt_id: str, **fields: Any) -> Review:
+    """The same in everyone's workspace, so that merging them doubles nothing and overrides no later review."""
+    review = Review(id="", at=UNDATED, basis="", **fields)
+    return review.model_copy(update={"id": stable_id(attempt_id, review.author, review.label, review.reason)})
+
+
+def hint(attempt_id: str, author: str, *, success: bool, reason: str) -> Review:
+    return imported_review(
+        attempt_id, author=author, by="model", label="success" if success else "failure", reason=reason
+    )

@@ -1,0 +1,164 @@
+"""Putting what the readers found into the workspace: each attempt whole, and once."""
+
+import contextlib
+import functools
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from recorder.base.errors import RecorderError
+from recorder.base.progress import Progress
+from recorder.base.records import new_id, now
+from recorder.importers.evidence import DAMAGED, Evidence
+from recorder.importers.files import SourceFiles
+from recorder.importers.incoming import Incoming, stable_id
+from recorder.importers.report import Tally
+from recorder.plan.files import load_plan, new_plan_path, plan_files, save_plan, task_id_of
+from recorder.plan.model import PlacedStep, Plan
+from recorder.store.attempt import Attempt
+from recorder.store.logs import append_entry
+from recorder.store.notes import AttemptNote
+from recorder.store.privacy import deleted_ids
+from recorder.store.reviews import UNDATED, Review
+from recorder.store.standing import reviewer_key
+from recorder.store.stored import NOTES, RECORD_FILE, REVIEWS, StoredAttempt
+from recorder.store.workspace import Workspace
+
+_SCRATCH = "import-"
+_ABANDONED_AFTER = 24 * 3600
+
+
+@contextlib.contextmanager
+def scratch_folder(workspace: Workspace) -> Iterator[Path]:
+    folder = workspace.staging_folder(_SCRATCH + new_id())
+    try:
+        for leftover in folder.parent.glob(f"{_SCRATCH}*"):
+            with contextlib.suppress(OSError):
+                if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER:
+                    shutil.rmtree(leftover)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@dataclass
+class Intake:
+    workspace: Workspace
+    files: SourceFiles
+    scratch: Path
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self.tally = Tally()
+        self._here = {folder.name: folder for folder in self.workspace.attempt_folders()}
+        self._seen: set[str] = set()
+        self._deleted = functools.cache(lambda task_id: deleted_ids(self.workspace.task_folder(task_id)))
+        self._plan_paths = {task_id_of(path): path for path in plan_files(self.workspace.plans)}
+        self._planned_steps = functools.cache(self._read_planned_steps)
+        self._clock = now()
+
+    def take(self, incoming: Incoming) -> None:
+        known, free_id = self._versions(incoming)
+        if free_id is None:
+            self.tally.deleted += 1
+        elif known is None:
+            self._add(incoming, free_id, None)
+        else:
+            attempt = StoredAttempt.load(known)
+            if not (_was_damaged(attempt) and self._add(incoming, free_id, attempt)):
+                self.tally.known += incoming.id not in self._seen
+                if incoming.review and _is_news(incoming.review, attempt):
+                    attempt.add_review(incoming.review)
+                    self.tally.count_review(incoming.review)
+        self._seen.add(incoming.id)
+
+    def _versions(self, incoming: Incoming) -> tuple[Path | None, str | None]:
+        """The latest that is here, and the id for another; None if it was deleted.
+
+        An attempt never changes, so one whose missing file has turned up comes in anew, under the next id.
+        """
+        known, attempt_id, deleted = None, incoming.id, self._deleted(incoming.task.task_id)
+        while attempt_id in self._here or attempt_id in deleted:
+            known, attempt_id = self._here.get(attempt_id), stable_id(attempt_id, "mended")
+        return known, attempt_id if known or attempt_id == incoming.id else None
+
+    def _add(self, incoming: Incoming, attempt_id: str, damaged: StoredAttempt | None) -> bool:
+        folder = self.scratch / "attempt"
+        folder.mkdir()
+        try:
+            evidence = Evidence(self.files, folder, incoming.where, self.progress)
+            incoming.gather(evidence)
+            record = self._record(incoming, attempt_id, evidence)
+            if damaged and not _is_fuller(record, damaged.record):
+                return False
+            if incoming.review:
+                append_entry(folder / REVIEWS, incoming.review.model_copy(update=evidence.marks))
+            # What was done on the damaged one carries over, its masks above all; only "unusable" no longer holds.
+            for note in (*incoming.notes, *(damaged.notes if damaged else ())):
+                append_entry(folder / NOTES, note)
+            for review in damaged.reviews if damaged else ():
+                if review.at != UNDATED and review.label != "unusable":
+                    append_entry(folder / REVIEWS, review)
+            if not self._publish(folder, record):
+                return False
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+        if damaged:
+            damaged.add_note(AttemptNote(author="import", set_aside=True))
+        self.tally.count_attempt(record, incoming.review, mended=damaged is not None)
+        return True
+
+    def _record(self, incoming: Incoming, attempt_id: str, evidence: Evidence) -> Attempt:
+        if incoming.plan and incoming.plan.task_id not in self._plan_paths:
+            self._add_plan(incoming.plan)
+        # A run's order is that of these times, and Windows' clock can give two attempts the same.
+        self._clock = max(now(), self._clock + timedelta(microseconds=10))
+        step = incoming.step
+        planned = self._planned_steps(incoming.task.task_id).get(step.position)
+        told = {name: getattr(incoming, name) for name in ("source", "task", "run", "origin", "variant", "parent")}
+        told["step"] = planned if planned and planned.instructions == step.instructions else step
+        return Attempt.model_validate({"id": attempt_id, "created_at": self._clock, **told, **evidence.fields()})
+
+    def _add_plan(self, plan: Plan) -> None:
+        path = new_plan_path(self.workspace.plans, plan.task_id)
+        save_plan(plan, path)
+        self._plan_paths[plan.task_id] = path
+        self._planned_steps.cache_clear()
+        self.tally.plans += 1
+
+    def _read_planned_steps(self, task_id: str) -> dict[str, PlacedStep]:
+        """So that the Record page counts imported attempts toward the plan that they were recorded from."""
+        if task_id in self._plan_paths:
+            with contextlib.suppress(RecorderError):
+                return {step.position: step for step in load_plan(self._plan_paths[task_id]).steps()}
+        return {}
+
+    def _publish(self, folder: Path, record: Attempt) -> bool:
+        """False if another import, running at the same time, got there first."""
+        target = self.workspace.task_folder(record.task.task_id) / record.id
+        try:
+            self.workspace.publish(folder, record)
+        except OSError:
+            if not (target / RECORD_FILE).exists():
+                raise
+            return False
+        self._here[record.id] = target
+        return True
+
+
+def _was_damaged(attempt: StoredAttempt) -> bool:
+    return not attempt.complete or any(flag.code == DAMAGED for flag in attempt.record.flags)
+
+
+def _is_fuller(record: Attempt, earlier: Attempt) -> bool:
+    gained = len(record.checksums) - len(earlier.checksums)
+    return gained > 0 or (gained == 0 and (earlier.status, record.status) == ("incomplete", "complete"))
+
+
+def _is_news(review: Review, attempt: StoredAttempt) -> bool:
+    """Not if we have it, nor if its author has reviewed the attempt in a workspace, of which it may be a mere echo."""
+    own = (each for each in attempt.reviews if reviewer_key(each.author) == reviewer_key(review.author))
+    return not any(each.at != UNDATED or (each.label, each.reason) == (review.label, review.reason) for each in own)

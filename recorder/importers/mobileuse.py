@@ -1,0 +1,153 @@
+"""MobileUse's episode logs: episode.json, and for each step a record and the screens before and after it."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from statistics import fmean
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from recorder.actions.model import Action
+from recorder.actions.text import whole_characters
+from recorder.base.records import Model
+from recorder.importers.evidence import Evidence
+from recorder.importers.files import SourceFiles, Text
+from recorder.importers.incoming import Incoming, hint, stable_id, unplanned_step
+from recorder.store.attempt import Origin, Task
+from recorder.store.reviews import Review
+from recorder.store.sources import Name
+
+_STEP = re.compile(r"step_(\d{1,6})\.json")
+_EPISODE_ID = re.compile(r"\d{8}_\d{6}_[0-9a-f]{6}")
+_NOT_ON_SCREEN = ("terminate", "answer", "take_note", "call_user", "time")
+_OUTCOMES = {"A": "It worked, or made some progress.", "B": "It led to a wrong page.", "C": "It changed nothing."}
+_LONG_PRESS_SECONDS = 2.0
+_Amount = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class _Episode(Model):
+    goal: Text = ""
+    status: Text = ""
+
+
+class _Action(Model):
+    name: Text
+    parameters: dict[str, Any] | None = None
+
+
+class _Step(Model):
+    action: _Action | None
+    action_desc: Text = ""
+    summary: Text = ""
+    sub_goal: Text = ""
+    reflection_outcome: Text = ""
+    reflection_error: Text = ""
+    action_type_logprobs: list[_Amount] | None = None
+    vlm_call_history: object = None
+
+
+class _Parameters(Model):
+    coordinate: tuple[_Amount, _Amount] | None = None
+    coordinate2: tuple[_Amount, _Amount] | None = None
+    text: Text = ""
+    button: Text = ""
+    time: Annotated[_Amount, Field(ge=0)] | None = None
+
+
+def read(files: SourceFiles, name: Name) -> Iterator[Incoming]:
+    folder, episode = name.parent, files.record(_Episode, name) or _Episode()
+    numbers = sorted(int(found[1]) for each in files.listing(folder).files if (found := _STEP.fullmatch(each.name)))
+    trajectory = files.full_parts(folder)[-1]
+    if not _EPISODE_ID.fullmatch(trajectory):  # Someone renamed it, perhaps after themselves.
+        trajectory = stable_id(*(files.digest(folder / file) for file in _screens(min(numbers, default=1))))
+    run = stable_id("mobileuse", trajectory, episode.goal)
+    # The logs have no task id, and episodes with one goal must land in one split.
+    task = Task(task_id=f"mobileuse-{stable_id(episode.goal or run)}", software="Android", query=episode.goal)
+    for number in numbers:
+        file = folder / f"step_{number}.json"
+        step = files.record(_Step, file)
+        if step is None or step.action is None or step.action.name in _NOT_ON_SCREEN:
+            continue
+        attempt_id = stable_id(run, number, json.dumps(dict(step.action), sort_keys=True))
+        yield Incoming(
+            id=attempt_id,
+            where=files.where(file),
+            source="agent_exploration",
+            task=task,
+            step=unplanned_step(run, max(number - 1, 0), episode.goal, subtask=step.sub_goal),
+            run=run,
+            origin=Origin(
+                format="mobileuse",
+                agent="MobileUse",
+                model=_model(step.vlm_call_history),
+                trajectory=trajectory,
+                source_id=str(number),
+                logprob=fmean(step.action_type_logprobs) if step.action_type_logprobs else None,
+                description=step.action_desc or step.summary,
+                outcome=episode.status,
+            ),
+            gather=partial(_gather, folder, number, step.action),
+            review=_hint(attempt_id, step),
+        )
+
+
+def _screens(number: int) -> tuple[str, str]:
+    return f"step_{number}_curr_env.png", f"step_{number}_exec_env.png"
+
+
+def _model(calls: object) -> str:
+    match calls:
+        case [*_, {"model": str(name)} | {"response": {"model": str(name)}} | {"request": {"model": str(name)}}]:
+            # A local server names its model by the folder that it loaded.
+            return whole_characters(
+                re.split(r"[\\/]", name.rstrip("\\/"))[-1] if re.match(r"[/\\~]|\w:", name) else name
+            )
+    return ""
+
+
+def _hint(attempt_id: str, step: _Step) -> Review | None:
+    """D, "cannot tell", is none."""
+    if step.reflection_outcome not in _OUTCOMES:
+        return None
+    error = "" if step.reflection_error == "None" else step.reflection_error
+    reason = f"{_OUTCOMES[step.reflection_outcome]} {error}".strip()
+    return hint(attempt_id, "mobileuse", success=step.reflection_outcome == "A", reason=reason)
+
+
+def _gather(folder: Name, number: int, action: _Action, evidence: Evidence) -> None:
+    before, after = _screens(number)
+    evidence.add_named_still("before", folder, before)
+    evidence.add_named_still("after", folder, after)
+    try:
+        actions = _on_a_desktop(action.name, _Parameters.model_validate(action.parameters or {}))
+    except ValidationError:
+        actions = None
+    if actions:
+        evidence.set_actions(actions)
+    elif action.name == "wait":
+        evidence.set_wait()
+    else:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in (action.parameters or {}).items())
+        evidence.keep_as_text(whole_characters(f"{action.name}({arguments})"), "PyAutoGUI has no such action.")
+
+
+def _on_a_desktop(name: str, given: _Parameters) -> list[Action] | None:
+    """Positions are already pixels of the screenshots."""
+    start, end = (place and (round(place[0]), round(place[1])) for place in (given.coordinate, given.coordinate2))
+    tap = Action(action_type="left click", position=start)
+    match name:
+        case "click" if start:
+            return [tap]
+        case "long_press" if start:
+            return [tap.but(hold=given.time or _LONG_PRESS_SECONDS)]
+        case "swipe" if start and end:
+            return [Action(action_type="drag to", origin=start, position=end, button="left")]
+        case "type" if given.text:
+            return [Action(action_type="write", value=given.text)]
+        case "system_button" if given.button == "Enter":
+            return [Action(action_type="press", value="enter")]
+        case "wait" if given.time is not None:
+            return [Action(action_type="wait", value=given.time)]
+    return None
