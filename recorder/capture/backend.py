@@ -48,6 +48,14 @@ class Field:
     """The slice of ``value`` that typing would replace (empty at a caret). None if unknown."""
 
 
+@dataclass(frozen=True)
+class FocusedWindow:
+    box: Box
+    """In desktop units."""
+    process: int | None
+    application: str
+
+
 class Hooks(Protocol):
     """Raw input, mouse and keyboard in the one order in which it happened."""
 
@@ -127,6 +135,9 @@ class Desktop(Protocol):
 
     def process_at(self, x: float, y: float) -> int | None:
         """The id of the process whose window would get a click there; None if unknown. It must not block."""
+
+    def focused_window(self) -> FocusedWindow | None:
+        """The window that keys would go to now. It must not block, and any thread may ask."""
 
     def exclude_from_capture(self, window: int) -> bool:
         """Ask that a window of this process (Qt's ``winId``) be left out of grabs. The caller verifies it."""

@@ -6,7 +6,7 @@ from recorder.base.errors import RecorderError
 from recorder.base.settings import Settings
 from recorder.plan.model import PlacedStep, Plan
 from recorder.recording.kinds import all_kinds, suggested_kinds
-from recorder.store.attempt import RECOVERY, Variant
+from recorder.store.attempt import RECOVERY, Origin, Variant
 from recorder.store.catalogue import Catalogue
 from recorder.store.notes import TaskNote
 from recorder.store.progress import step_progress
@@ -25,6 +25,8 @@ class Assignment:
     """The variant that this one retakes."""
     follows_on: bool = False
     """The step before was saved just now, so the application is where it should be."""
+    origin: Origin | None = None
+    """Set if an agent, and not a person, makes the take."""
 
 
 class Course:

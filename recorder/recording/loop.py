@@ -85,6 +85,10 @@ class StepLoop:
         if takes.failure and not self._ending:
             self._fail(takes.failure)
         self._stop_forgotten_take()
+        self._guide()
+
+    def _guide(self) -> None:
+        takes = self._takes
         assignment = None if takes.running or takes.queued or self._ending else self._course.next
         self._watch.expect(expected_start(self._course, assignment) if assignment else None)
         self._watch.look(takes.stage.target, covered=takes.obstructed)
@@ -187,7 +191,7 @@ class StepLoop:
                 )
             elif order == Ask(action="quit"):
                 self._quit()
-            elif self._make_idle():
+            elif isinstance(order, GoTo | Ask) and self._make_idle():
                 self._obey_when_idle(order)
         except RecorderError as problem:
             self._report(Notice(text=str(problem)))

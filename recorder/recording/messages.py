@@ -12,6 +12,7 @@ from recorder.base.settings import Settings
 from recorder.capture.camera import Target
 from recorder.capture.own_input import OwnWindow
 from recorder.plan.model import PlacedStep, Plan
+from recorder.recording.directions import Acted, Direction, Seen, Turn
 from recorder.store.attempt import Flag, Source, Variant
 
 Control = Literal["next", "hold", "retake", "mistake"]
@@ -49,6 +50,10 @@ class Request(Model):
     source: Source = "human_demonstration"
     ends_after_variant: bool = False
     """The run was started for one variant, so saving that with the "next" key ends it."""
+    trajectory: str = ""
+    """If an agent directs the run, the run's id."""
+    display: dict[str, str] = Field(default_factory=dict)
+    """The variables that name a private display to record, in place of the user's."""
 
 
 class Press(Model):
@@ -67,7 +72,7 @@ class Replan(Model):
     plan: Plan
 
 
-Order = Stage | GoTo | Press | Ask | Replan
+Order = Stage | GoTo | Press | Ask | Replan | Direction
 
 
 class OrderLine(RootModel[Annotated[Order, Field(discriminator="type")]]):
@@ -149,7 +154,7 @@ class Finished(Model):
         return RecorderError(self.problem[0], where=self.problem[1], fix=self.problem[2]) if self.problem else None
 
 
-Report = View | Began | Saved | Notice | Finished
+Report = View | Began | Saved | Notice | Finished | Turn | Seen | Acted
 
 
 class ReportLine(RootModel[Annotated[Report, Field(discriminator="type")]]):

@@ -60,7 +60,8 @@ class Takes:
         """``later`` runs a call on the loop's thread."""
         self._request, self._desktop, self._course, self._own = request, desktop, course, own
         self._report, self._later = report, later
-        self._workspace, self._habits, self._run = Workspace(request.workspace), desktop.habits(), new_id()
+        self._workspace, self._habits = Workspace(request.workspace), desktop.habits()
+        self._run = request.trajectory or new_id()
         self._saver = ThreadPoolExecutor(1, "saver")
         self._saving = 0
         self._unannounced: list[Began] = []
@@ -172,7 +173,8 @@ class Takes:
         return Intent(
             id=attempt.id,
             created_at=now(),
-            source=self._request.source,
+            source="agent_exploration" if attempt.assignment.origin else self._request.source,
+            origin=attempt.assignment.origin,
             task=Task.of(plan),
             step=attempt.assignment.step,
             run=self._run,
@@ -221,7 +223,7 @@ class Takes:
         self._saving -= 1
         if attempt and stored:
             self._course.catalogue.put(stored)
-            if stored.complete and not stored.set_aside:
+            if stored.complete and not stored.set_aside and not self._request.trajectory:  # An agent retakes nothing.
                 self._set_aside_replaced(attempt, stored)
             self._report(
                 Saved(

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from recorder.base.errors import RecorderError, explain
 from recorder.base.log_file import start_logging
 from recorder.capture.backend import open_desktop
+from recorder.recording.directed_loop import DirectedLoop
 from recorder.recording.loop import StepLoop
 from recorder.recording.messages import Ask, Finished, Notice, OrderLine, Report, Request
 from recorder.recording.saving import salvage
@@ -48,11 +49,12 @@ def main() -> None:
 
 
 def _serve(request: Request, orders: BinaryIO, report: Callable[[Report], None]) -> None:
+    os.environ.update(request.display)
     workspace, desktop = Workspace(request.workspace), open_desktop()
     desktop.check()
     with recording_lock(workspace):
         salvaged, problems = salvage(workspace)
-        loop = StepLoop(request, desktop, report)
+        loop = (DirectedLoop if request.trajectory else StepLoop)(request, desktop, report)
         for attempt in salvaged:
             report(Notice(text=f"A cut-off take of {attempt.record.step.position} was kept as {attempt.id}."))
         for problem in problems:

@@ -10,13 +10,13 @@ import Quartz
 from recorder.base.errors import RecorderError
 from recorder.base.events import InputHabits, clock
 from recorder.base.geometry import Box
-from recorder.capture.backend import Monitor
+from recorder.capture.backend import FocusedWindow, Monitor
 from recorder.capture.macos.carbon import secure_input_is_on
 from recorder.capture.macos.hooks import MacHooks
 from recorder.capture.macos.inspector import MacInspector, windows_on_screen
 from recorder.capture.macos.screen import MacScreen
 from recorder.capture.macos.sender import DOUBLE_CLICK_POINTS, MacSender
-from recorder.capture.macos.window_list import Windows, process_under
+from recorder.capture.macos.window_list import Windows, frontmost, process_under
 
 _MOST_DISPLAYS = 32
 _LIST_LASTS_SECONDS = 0.1
@@ -64,6 +64,10 @@ class MacDesktop:
             if clock() - self._listed_at > _LIST_LASTS_SECONDS:
                 self._windows, self._listed_at = windows_on_screen(), clock()
             return process_under(self._windows, x, y)
+
+    def focused_window(self) -> FocusedWindow | None:
+        with objc.autorelease_pool():
+            return frontmost(windows_on_screen())
 
     def exclude_from_capture(self, window: int) -> bool:
         if (native := _window_of(window)) is None:

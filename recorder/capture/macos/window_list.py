@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from recorder.base.events import Foreground
+from recorder.base.geometry import Box
+from recorder.capture.backend import FocusedWindow
 from recorder.capture.utf16 import whole
 
 Windows = Iterable[Mapping[str, Any]]
@@ -33,6 +35,15 @@ def front_window(windows: Windows, t: float, process: int | None) -> Foreground 
         return None
     title = next((window["kCGWindowName"] for window in owned if window.get("kCGWindowName")), "")
     return Foreground(t=t, title=whole(title), application=whole(owned[0].get("kCGWindowOwnerName", "")))
+
+
+def frontmost(windows: Windows) -> FocusedWindow | None:
+    """The first ordinary window is the active application's."""
+    window = next((window for window in _shown(windows) if window["kCGWindowLayer"] == 0), None)
+    if window is None:
+        return None
+    box = Box(*(round(window["kCGWindowBounds"][name]) for name in ("X", "Y", "Width", "Height")))
+    return FocusedWindow(box, int(window["kCGWindowOwnerPID"]), whole(window.get("kCGWindowOwnerName", "")))
 
 
 def _shown(windows: Windows) -> Windows:

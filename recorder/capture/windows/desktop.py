@@ -7,7 +7,7 @@ from ctypes.wintypes import DWORD, RECT, UINT
 from recorder.base.errors import RecorderError
 from recorder.base.events import InputHabits
 from recorder.base.geometry import Box
-from recorder.capture.backend import Monitor
+from recorder.capture.backend import FocusedWindow, Monitor
 from recorder.capture.windows import windows
 from recorder.capture.windows.api import (
     APPBARDATA,
@@ -79,6 +79,16 @@ class WindowsDesktop:
     def process_at(self, x: float, y: float) -> int | None:
         use_physical_pixels()
         return windows.process_of(windows.window_at(x, y)) or None
+
+    def focused_window(self) -> FocusedWindow | None:
+        use_physical_pixels()
+        window, rect = user32.GetForegroundWindow(), RECT()
+        if not window or not user32.GetWindowRect(window, rect):
+            return None
+        process = windows.process_of(window)
+        # A console window is put down to whichever program runs in it.
+        is_console = windows.class_of(window) == "ConsoleWindowClass"
+        return FocusedWindow(box_of(rect), process, "conhost" if is_console else windows.program_of(process))
 
     def exclude_from_capture(self, window: int) -> bool:
         if _build() < _FIRST_BUILD_THAT_EXCLUDES:

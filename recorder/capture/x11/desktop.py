@@ -9,7 +9,7 @@ from Xlib import Xatom, error
 from recorder.base.errors import RecorderError
 from recorder.base.events import InputHabits
 from recorder.base.geometry import Box
-from recorder.capture.backend import Monitor
+from recorder.capture.backend import FocusedWindow, Monitor
 from recorder.capture.x11.connection import LOST, Connection, connect, display_lost, property_of
 from recorder.capture.x11.hooks import X11Hooks
 from recorder.capture.x11.inspector import X11Inspector
@@ -66,6 +66,22 @@ class X11Desktop:
         except error.XError:
             pass
         return None
+
+    def focused_window(self) -> FocusedWindow | None:
+        root = self._connection.screen().root
+        active = property_of(self._connection, root, "_NET_ACTIVE_WINDOW")
+        if not active or not active[0]:
+            return None
+        window = self._connection.create_resource_object("window", active[0])
+        try:
+            size, corner, names = window.get_geometry(), root.translate_coords(window, 0, 0), window.get_wm_class()
+        except error.XError:
+            return None
+        box, process = (
+            Box(corner.x, corner.y, size.width, size.height),
+            property_of(self._connection, window, "_NET_WM_PID"),
+        )
+        return FocusedWindow(box, int(process[0]) if process else None, names[-1] if names else "")
 
     def exclude_from_capture(self, window: int) -> bool:
         return False

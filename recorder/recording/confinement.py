@@ -1,0 +1,66 @@
+"""Keeping an agent's input inside the recorded area. It guards against blunders, and is no sandbox."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from recorder.actions.keys import split_hotkey
+from recorder.actions.model import Action
+from recorder.base.geometry import Area, Box, Point
+from recorder.capture.backend import FocusedWindow
+from recorder.capture.own_input import OwnWindow
+
+_FUNCTION_KEYS = {f"f{number}" for number in range(1, 25)}
+# With the modifiers on the left held, the keys on the right go to the system and not to the application.
+_SYSTEM_KEYS: Sequence[tuple[set[str], Collection[str]]] = (
+    ({"alt"}, ("tab", "esc", "`", "f1", "f2", "f4", "space")),
+    ({"ctrl"}, ("esc",)),
+    ({"ctrl", "alt"}, {"delete", "backspace", "t", "l", "d", "left", "right", "up", "down", *_FUNCTION_KEYS}),
+    ({"command"}, ("tab", "space", "`", "q", "h")),
+)
+_TERMINAL = re.compile(
+    r"(?i).*(terminal|konsole|console|powershell|alacritty|ghostty|wezterm|terminator).*"
+    r"|(u?x|i|st-|e)term\d?|cmd|pwsh|conhost|mintty|putty|kitty|tilix|u?rxvt|st(-256color)?|guake|yakuake|warp|tabby"
+)
+
+
+def places_of(action: Action) -> list[Point]:
+    return [place for place in (action.origin, *action.path, action.position) if place]
+
+
+def uses_keyboard(action: Action) -> bool:
+    return action.action_type in ("write", "press", "hotkey", "keydown", "keyup")
+
+
+def objection_to(action: Action, area: Area, recorder_keys: Collection[str], system: str) -> str:
+    """Why this action is never done, whatever is on the screen; empty if there is no such reason."""
+    places = places_of(action)
+    if not all(Box(0, 0, *area.size).contains(*place) for place in places):
+        return "That place is outside the recorded area."
+    if not places and not uses_keyboard(action):  # It would act wherever the person left the pointer.
+        return "The action names no place."
+    keys = set(action.modifiers)
+    if uses_keyboard(action) and action.action_type != "write":
+        keys |= set(split_hotkey(str(action.value)))
+    if own := keys & set(recorder_keys):
+        return f"{min(own).upper()} is one of the recorder's own keys."
+    # Elsewhere Command is sent as the Windows key.
+    shell = "win" in keys or ("command" in keys and system != "macos")
+    if shell or any(held <= keys and keys & set(names) for held, names in _SYSTEM_KEYS):
+        return "Those keys are the system's, and would leave the application."
+    return ""
+
+
+def objection_to_keys(focused: FocusedWindow | None, area: Area, own: Sequence[OwnWindow]) -> str:
+    """Keys go wherever the focus is, so the focus must be in the picture."""
+    shown = focused and focused.box.overlap(area.box)
+    if not focused or not shown or 2 * _extent(shown) < min(_extent(focused.box), _extent(area.box)):
+        return "The window that has the keyboard is not in the recorded area. Click in the application first."
+    if any(window.process == focused.process for window in own):
+        return "The recorder's own window has the keyboard. Click in the application first."
+    if _TERMINAL.fullmatch(focused.application):
+        return "A terminal has the keyboard, and nothing is ever typed into one. Click in the application first."
+    return ""
+
+
+def _extent(box: Box) -> int:
+    return box.width * box.height
