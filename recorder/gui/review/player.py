@@ -1,16 +1,20 @@
 """Playing and stepping through a clip. A thread decodes; the GUI thread only keeps the time."""
 
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
 from shiboken6 import isValid
 
 from recorder.base.errors import RecorderError
 from recorder.gui.review.evidence import Picture, problem_text
-from recorder.gui.widgets import to_qimage
+from recorder.media.images import Pixels, size_of
 from recorder.media.video_reader import VideoReader, frame_at
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
@@ -47,6 +51,7 @@ class _Decoder(threading.Thread):
                 self._serve(reader)
         except Exception as error:
             self._report(error)
+        _return_memory()
 
     def _serve(self, reader: VideoReader) -> None:
         served, watched = None, False  # Most clips are never watched, and are not worth reading ahead in.
@@ -58,7 +63,7 @@ class _Decoder(threading.Thread):
             try:
                 if index != served:
                     served, watched = index, served is not None
-                    self._send(self, Picture(to_qimage(reader.frame(index)), frame=index, time=reader.times[index]))
+                    self._send(self, Picture(_image_of(reader.frame(index)), frame=index, time=reader.times[index]))
                 elif not (watched and self._read_ahead(reader)):
                     self._wake.wait()
             except Exception as error:  # The frames around a damaged one may be whole.
@@ -72,6 +77,18 @@ class _Decoder(threading.Thread):
 
     def _report(self, error: Exception) -> None:
         self._send(self, Picture(problem=problem_text(error)))
+
+
+def _image_of(frame: Pixels) -> QImage:
+    """A decoded frame is opaque already, which spares one of the two copies that ``to_qimage`` makes."""
+    rows = np.ascontiguousarray(frame)
+    return QImage(rows.data, *size_of(rows), rows.strides[0], QImage.Format.Format_RGB32).copy()
+
+
+def _return_memory() -> None:
+    """glibc keeps what each thread has freed, which for pictures adds up to hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Player(QObject):
