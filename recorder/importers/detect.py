@@ -82,13 +82,14 @@ def _import_others(workspace: Workspace, path: Path, progress: Progress) -> Impo
             return None
         with scratch_folder(workspace) as scratch:
             intake = Intake(workspace, files, scratch, progress)
-            _take_all(files, finds, intake, progress)
+            if not _take_all(files, finds, intake, progress) and not files.problems:
+                return None
         summary = intake.tally.summary(dict.fromkeys(form.title for form, _ in finds))
         problems = [*files.problems.values(), *(source.refused.values() if whole else ())]
         return ImportReport(summary, problems, intake.tally.attempts)
 
 
-def _take_all(files: SourceFiles, finds: list[_Find], intake: Intake, progress: Progress) -> None:
+def _take_all(files: SourceFiles, finds: list[_Find], intake: Intake, progress: Progress) -> int:
     """The logs are read twice, so that progress has a total while no more than one log is in memory."""
     total = 0
     for _ in _attempts(files, finds):
@@ -99,6 +100,7 @@ def _take_all(files: SourceFiles, finds: list[_Find], intake: Intake, progress: 
         with files.reporting(incoming.where):
             intake.take(incoming)
     progress.update(total, total)
+    return total
 
 
 def _attempts(files: SourceFiles, finds: list[_Find]) -> Iterator[Incoming]:

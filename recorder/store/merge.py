@@ -257,6 +257,8 @@ class _Merge:
 
 def _identity(record: Attempt) -> tuple[object, ...]:
     """Not the time: two people who import the same outside data get the same attempts on different days."""
+    if record.origin and record.origin.format:  # Nor need their encoders and their plans be the same.
+        return record.task.task_id, record.step.position, record.origin.format, record.origin.source_id
     return record.task.task_id, record.step, record.checksums, record.evidence_of, record.status
 
 

@@ -108,6 +108,8 @@ class FolderSource(Source):
         self._files: set[Name] = set()
 
     def listing(self, folder: Name) -> Listing:
+        if folder.is_absolute() or len(folder.parts) > 2 * DEPTH_LIMIT:  # As a log may name it.
+            return Listing([], [])
         if folder not in self._listings:
             # A folder is entered only by way of its parent's listing, which holds no links.
             reachable = folder == TOP or folder in self.listing(folder.parent).folders
