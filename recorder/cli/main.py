@@ -9,7 +9,7 @@ import typer
 
 from recorder import __version__
 from recorder.base.errors import explain
-from recorder.cli import attempts, critic, export, first_minute, importing, plan, record, review
+from recorder.cli import agent, attempts, critic, export, first_minute, importing, plan, record, review
 from recorder.cli.shell import WorkspaceOption, open_workspace, say, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -28,6 +28,7 @@ app.command()(review.agreement)
 app.command("import")(importing.import_path)
 app.command()(export.export)
 app.add_typer(critic.app, name="critic")
+app.add_typer(agent.app, name="agent")
 app.add_typer(export.privacy_app, name="privacy")
 app.command()(export.delete)
 

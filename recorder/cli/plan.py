@@ -68,7 +68,7 @@ def freeze(
 def draft(
     query: Annotated[str, typer.Option(metavar="TEXT", help="What the user asks for.")],
     out: Annotated[Path | None, typer.Argument(metavar="[OUT]", help="Default: a new file in the workspace.")] = None,
-    software: Annotated[str, typer.Option(metavar="NAME", help="The application.")] = "",
+    software: Annotated[str, typer.Option(metavar="NAME", help="The application; its notes are sent too.")] = "",
     screenshot: Annotated[Path | None, typer.Option(metavar="FILE", help="The screen at the start.")] = None,
     grab: Annotated[float | None, typer.Option(metavar="SECONDS", min=0, max=60, help="Take it after a wait.")] = None,
     transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="A tutorial's .txt, .srt or .vtt.")] = None,
@@ -80,6 +80,7 @@ def draft(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Have a model draft a plan, for you to correct and freeze."""
+    from recorder.agent.notes import read_notes
     from recorder.base.chat import ChatClient
     from recorder.base.errors import RecorderError
     from recorder.base.settings import load_settings
@@ -99,15 +100,16 @@ def draft(
         transcript=tutorial.read_transcript(transcript) if transcript else "",
         frames=tutorial.sample_frames(video) if video else (),
     )
+    notes = read_notes(open_workspace(workspace), software) if software and not reply else ""
     if print_prompt:
-        say(drafting.build_prompt(request))
+        say(drafting.build_prompt(request, notes))
         return
     if reply:
         outline = drafting.outline_from_reply(read_text(reply, SIZE_LIMIT), request)
     else:
         settings = load_settings().model.overridden(base_url=base_url or None, name=model or None)
         with ChatClient(settings) as client, progress_bar("Drafting") as progress:
-            outline = drafting.draft_plan(request, client, progress)
+            outline = drafting.draft_plan(request, client, progress, notes)
     out = out or new_plan_path(open_workspace(workspace).plans, query)
     save_outline(outline, out)
     _warn_of(read_plan_file(out).problems, out)

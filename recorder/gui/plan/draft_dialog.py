@@ -20,11 +20,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from recorder.agent.notes import read_notes
 from recorder.base.chat import ChatClient
 from recorder.base.errors import RecorderError, explain
 from recorder.base.progress import Progress
 from recorder.base.settings import Settings, save_settings
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.page import Page
 from recorder.gui.plan.screenshot import ScreenshotPicker
 from recorder.gui.theme import Tone, icon
 from recorder.gui.widgets import Text, to_qimage
@@ -38,12 +40,12 @@ SERVER, BY_HAND = range(2)
 
 
 class DraftDialog(QDialog):
-    def __init__(self, parent: QWidget, settings: Settings, keep: Callable[[Outline], bool]) -> None:
+    def __init__(self, parent: Page, settings: Settings, keep: Callable[[Outline], bool]) -> None:
         """``keep`` saves the draft; the dialog stays open, with all that was typed, until it has."""
         super().__init__(parent)
         self.setWindowTitle(self.tr("Draft a plan"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._settings, self._keep = settings, keep
+        self._settings, self._keep, self._workspace = settings, keep, parent.context.workspace
         self._job: Job | None = None
         self.ways = QTabWidget()
         self.ways.addTab(self._server_tab(), self.tr("Ask a server"))
@@ -96,7 +98,7 @@ class DraftDialog(QDialog):
         self.model = _line(form, self.tr("Model"), model.name, self.tr("One that accepts images"))
         self.key_variable = _line(form, self.tr("Key variable"), model.key_variable, self.tr("None"))
         note = self.tr(
-            "Any OpenAI-compatible server. It is sent all of the above when you press Draft. "
+            "Any OpenAI-compatible server. Draft sends it all of the above, and the application's notes. "
             "A key, if it needs one, is read from that environment variable and never stored."
         )
         form.addRow(Text(note, tone="muted", wrap=True))
@@ -143,8 +145,8 @@ class DraftDialog(QDialog):
             QApplication.clipboard().setText(prompt)
             self._say(self.tr("The prompt is on the clipboard."), "good")
 
-        request = self._request()
-        self._run(lambda progress: build_prompt(request(progress)), copy)
+        request, software = self._request(), self.software.text()
+        self._run(lambda progress: build_prompt(request(progress), read_notes(self._workspace, software)), copy)
 
     def _copy_screenshot(self) -> None:
         if self.screenshot.pixels is not None:
@@ -171,11 +173,11 @@ class DraftDialog(QDialog):
         except (OSError, RecorderError) as error:
             self._fail(error)
             return
-        request = self._request()
+        request, software = self._request(), self.software.text()
 
         def ask(progress: Progress) -> Outline:
             with ChatClient(model) as client:
-                return draft_plan(request(progress), client, progress)
+                return draft_plan(request(progress), client, progress, read_notes(self._workspace, software))
 
         self._run(ask, self._drafted)
         self._say(self.tr("Asking {0}…").format(model.name), "muted")

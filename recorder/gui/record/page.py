@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
@@ -34,6 +35,9 @@ from recorder.plan.files import freeze_file, plan_files
 from recorder.recording.messages import Ask, Finished, GoTo, Replan, Report, Request, Saved, Stage, View
 from recorder.store.attempt import Variant
 
+if TYPE_CHECKING:
+    from recorder.gui.agent.window import AgentWindow
+
 _MEMORY_KEY = "record/plan"
 
 
@@ -44,6 +48,7 @@ class RecordPage(Page):
         super().__init__(context)
         self.task: OpenTask | None = None
         self.run: PromptedRun | None = None
+        self.agent: AgentWindow | None = None
         self._loading: Job | None = None
         self._follow: str | None = None
         """The step to select once the task has been read again."""
@@ -64,6 +69,7 @@ class RecordPage(Page):
         table = [
             Command("start", self.tr("Start the run"), self.record, ("Ctrl+R",), "play"),
             Command("end", self.tr("End the run"), self._end_run, icon="stop"),
+            Command("agent", self.tr("Run an agent…"), self._open_agent, ("Ctrl+Shift+R",), "robot-outline"),
             Command("edit", self.tr("Edit the plan"), self._edit_plan, ("Ctrl+E",), "file-tree"),
         ]
         self.commands = Commands(self, table)
@@ -75,6 +81,8 @@ class RecordPage(Page):
         self.show_plan(self._chosen_path() or Path(str(self.context.memory.value(_MEMORY_KEY, ""))))
 
     def shut_down(self) -> None:
+        if self.agent:
+            self.agent.shut_down()
         self.set_up.close_practice()
         if self.run:
             self.run.close()
@@ -146,6 +154,14 @@ class RecordPage(Page):
                 return
             self._show_task(frozen)
             self._go(frozen, start)
+
+    def _open_agent(self) -> None:
+        from recorder.gui.agent.window import AgentWindow  # Late: most visits to this page need none of it.
+
+        if self.agent is None:
+            self.agent = AgentWindow(self, self.context)
+            self.agent.run_ended.connect(self._reload)
+        self.agent.open_for(self.task, self.targets.target)
 
     def _end_run(self) -> None:
         if self.run:
@@ -233,6 +249,7 @@ class RecordPage(Page):
         self.commands["start"].setText(text)
         self.commands["start"].setEnabled(bool(self.run or following))
         self.commands["end"].setEnabled(self.run is not None)
+        self.commands["agent"].setEnabled(self.run is None)
         self._end_button.setVisible(self.run is not None)
         for chooser in (self.plans, self.targets):
             chooser.setEnabled(self.run is None)
@@ -245,7 +262,8 @@ class RecordPage(Page):
         top.addWidget(self.plans)
         top.addWidget(self.commands.button("edit", icon_only=True))
         top.addWidget(self._summary, 1)
-        for widget in (self.targets, self._end_button, self.commands.button("start", primary=True)):
+        buttons = self.commands.button("agent"), self._end_button, self.commands.button("start", primary=True)
+        for widget in (self.targets, *buttons):
             top.addWidget(widget)
         self.tabs, splitter = QTabWidget(), QSplitter(childrenCollapsible=False)
         self.tabs.addTab(self.steps, self.tr("Steps"))

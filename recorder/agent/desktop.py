@@ -1,0 +1,82 @@
+"""The desktop as a device: a capture process that looks, acts and records."""
+
+import base64
+import contextlib
+import io
+import queue
+from collections.abc import Callable
+
+from PIL import Image
+
+from recorder.actions.model import Action
+from recorder.agent.brief import Options
+from recorder.agent.device import Outcome
+from recorder.base.errors import CancelledError
+from recorder.critic.screens import Screen
+from recorder.media.images import from_image
+from recorder.plan.model import PlacedStep
+from recorder.recording.directions import Act, Acted, Direction, Lend, Look, Seen, Turn
+from recorder.recording.messages import Finished, Order, Report, Request
+from recorder.recording.run import Run
+from recorder.store.attempt import Origin
+from recorder.store.workspace import Workspace
+
+_WAKING_SECONDS = 0.2  # On Windows an endless wait is deaf to Ctrl+C.
+
+
+class DesktopDevice:
+    def __init__(self, request: Request, options: Options, on_report: Callable[[Report], None]) -> None:
+        """``on_report`` gets, on another thread, all that is no answer to the agent."""
+        self._workspace, self._options, self._on_report = Workspace(request.workspace), options, on_report
+        self._answers: queue.SimpleQueue[Seen | Acted | None] = queue.SimpleQueue()
+        self._started = not options.attended
+        self.stopped = self.taken_over = False
+        self.finished: Finished | None = None
+        self._run = Run(request, self._receive)
+
+    def look(self) -> Screen:
+        seen, self._started = self._direct(Look(on_key=not self._started)), True
+        if not isinstance(seen, Seen):
+            raise CancelledError
+        with Image.open(io.BytesIO(base64.b64decode(seen.png))) as image:
+            return Screen(from_image(image), seen.pointer, seen.scale)
+
+    def act(self, action: Action, step: PlacedStep, origin: Origin) -> Outcome:
+        return self._outcome_of(Act(action=action, step=step, origin=origin, confirm=self._options.confirm))
+
+    def lend(self, step: PlacedStep, *, asks: bool) -> Outcome:
+        return self._outcome_of(Lend(step=step, asks=asks))
+
+    def send(self, order: Order) -> None:
+        """From any thread."""
+        self._run.send(order)
+
+    def close(self) -> None:
+        self._run.close()
+
+    def _outcome_of(self, direction: Direction) -> Outcome:
+        acted = self._direct(direction)
+        assert isinstance(acted, Acted)
+        return Outcome(acted.result, self._workspace.attempt(acted.attempt) if acted.attempt else None, acted.why)
+
+    def _direct(self, direction: Direction) -> Seen | Acted:
+        """A take that is being saved when the run is stopped is still waited for."""
+        if not self.stopped:
+            self._run.send(direction)
+            while True:
+                with contextlib.suppress(queue.Empty):
+                    if answer := self._answers.get(timeout=_WAKING_SECONDS):
+                        return answer
+                    break
+        raise CancelledError
+
+    def _receive(self, report: Report) -> None:
+        if isinstance(report, Seen | Acted):
+            self._answers.put(report)
+        elif isinstance(report, Finished):
+            self.stopped, self.finished = True, report
+            self._answers.put(None)
+        else:
+            if isinstance(report, Turn):
+                self.stopped, self.taken_over = report.phase == "stopping", report.person
+            self._on_report(report)

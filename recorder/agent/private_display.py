@@ -1,0 +1,55 @@
+"""Running the application on a virtual display of its own, so that the user's desktop stays theirs."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from recorder.base.errors import RecorderError
+from recorder.base.processes import child_process
+from recorder.capture.virtual_display import virtual_display
+
+AVAILABLE = sys.platform == "linux"
+_FILE = "{file}"
+
+
+def split_command(command: str, task_file: Path | None) -> list[str]:
+    """No shell ever sees it, so ``;``, ``|`` and ``$`` are ordinary characters."""
+    if not AVAILABLE:
+        raise RecorderError("Only Linux has virtual displays.", fix="Run the agent on the desktop.")
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise RecorderError(f"The command cannot be read ({error}).", where=command, fix="Check its quotes.") from None
+    if not words or shutil.which(words[0]) is None:
+        raise RecorderError(
+            "There is no such program.", where=command, fix="Give the command that opens the application."
+        )
+    if task_file is None and _FILE in command:
+        raise RecorderError(f"{_FILE} stands for a plan's task file, and there is none.", fix="Name the document.")
+    return [word.replace(_FILE, str(task_file)) for word in words]
+
+
+@contextmanager
+def private_display(words: list[str], secret: str, failed: Callable[[RecorderError], None]) -> Iterator[dict[str, str]]:
+    """Yield the display's variables. ``secret`` names one that the application has no business with."""
+    with virtual_display() as variables:
+        environment = {name: value for name, value in (os.environ | variables).items() if name != secret}
+        with child_process(words, quiet=True, env=environment, stdin=subprocess.DEVNULL) as application:
+            leaving = threading.Event()
+
+            def watch() -> None:
+                if (code := application.wait()) and not leaving.is_set():  # A launcher may well end at once, with 0.
+                    what = f"The application ended with exit code {code}."
+                    failed(RecorderError(what, where=words[0], fix="Try its command by itself."))
+
+            threading.Thread(target=watch, name="application", daemon=True).start()
+            try:
+                yield variables
+            finally:
+                leaving.set()

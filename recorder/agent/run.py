@@ -1,0 +1,116 @@
+"""An agent's run from start to end, as the command line and the app see it."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import asdict, replace
+from json import dumps
+
+from recorder.agent.brief import Brief
+from recorder.agent.desktop import DesktopDevice
+from recorder.agent.exploring import Exploration
+from recorder.agent.model import AgentModel
+from recorder.agent.notes import read_notes
+from recorder.agent.private_display import private_display, split_command
+from recorder.agent.remarks import Ending, Focus, Remark
+from recorder.agent.task import TaskTrajectory
+from recorder.base.errors import RecorderError, explain
+from recorder.base.files import append_line
+from recorder.base.records import FORMAT_VERSION, new_id
+from recorder.base.settings import Settings
+from recorder.recording.directions import Turn
+from recorder.recording.messages import Control, Notice, Order, Press, Report, Request, Stage
+from recorder.store.workspace import Workspace
+
+News = Remark | Focus | Turn
+
+
+class AgentRun:
+    def __init__(self, brief: Brief, workspace: Workspace, settings: Settings) -> None:
+        """What is wrong with the brief is raised here, before anything is shown or started."""
+        command = brief.options.command
+        self._command = split_command(command, brief.task_file) if command else None
+        if command:  # Nobody can see that display, or press a key on it.
+            brief = replace(brief, options=replace(brief.options, confirm=False, attended=False))
+        self.brief, self.workspace, self.settings, self.id = brief, workspace, settings, new_id()
+        if brief.options.uses("notes") or brief.explores:
+            read_notes(workspace, brief.plan.software)
+        self._model = AgentModel(settings.model, brief)
+        self.log = workspace.root / "trajectories" / f"{self.id}.jsonl"
+        self.error: RecorderError | None = None
+        """Why the run ended, if its result is ``error``."""
+        self._device: DesktopDevice | None = None
+        self._stopping = False
+
+    def carry_out(self, stage: Stage, listener: Callable[[News], None]) -> Ending:
+        """Returns when all is on disk. ``listener`` is called on several threads."""
+        self._listener, trajectory = listener, None
+        ending = Ending(result="stopped", text="", trajectory=self.id)
+        try:
+            with ExitStack() as stack:
+                stack.enter_context(self._model)
+                self._begin_log()
+                device = self._open_device(stack, stage)
+                kind = Exploration if self.brief.explores else TaskTrajectory
+                trajectory = kind(self.id, self.brief, self.workspace, self._model, device, self._tell)
+                ending = trajectory.run()
+            self.error = self.error or (device.finished.error if device.finished else None)
+        except Exception as error:
+            self.error = explain(error)
+        if self.error:
+            ending = trajectory.ending("error", "") if trajectory else ending
+            ending = ending.model_copy(update={"result": "error", "text": self.error.what})
+        try:
+            self._append({"kind": "end", **ending.model_dump()})
+        except OSError as error:
+            self.error = self.error or explain(error)
+        return ending
+
+    def press(self, control: Control) -> None:
+        """As its key would, from any thread. ``hold`` stops the run."""
+        self._stopping |= control == "hold"
+        self.send(Press(control=control))
+
+    def send(self, order: Order) -> None:
+        if self._device:
+            self._device.send(order)
+
+    def _open_device(self, stack: ExitStack, stage: Stage) -> DesktopDevice:
+        display = {}
+        if self._command:
+            display = stack.enter_context(private_display(self._command, self.settings.model.key_variable, self._fail))
+        request = Request(
+            workspace=self.workspace.root,
+            plan=self.brief.plan,
+            settings=self.settings,
+            stage=Stage() if display else stage,
+            trajectory=self.id,
+            display=display,
+        )
+        self._device = stack.enter_context(closing(DesktopDevice(request, self.brief.options, self._on_report)))
+        if self._stopping:
+            self.press("hold")
+        return self._device
+
+    def _fail(self, error: RecorderError) -> None:
+        self.error = error
+        self.press("hold")
+
+    def _on_report(self, report: Report) -> None:
+        if isinstance(report, Turn):
+            self._listener(report)
+        elif isinstance(report, Notice):
+            self._listener(Remark(kind="notice", text=report.text, bad=report.level == "warning"))
+
+    def _tell(self, news: Remark | Focus) -> None:
+        if isinstance(news, Remark):
+            self._append(news.model_dump(mode="json", exclude_none=True))
+        self._listener(news)
+
+    def _begin_log(self) -> None:
+        options = asdict(self.brief.options) | {"without": sorted(self.brief.options.without)}
+        options |= {"max_steps": self.brief.max_steps, "max_calls": self.brief.max_calls}
+        del options["command"]  # It may hold paths.
+        self._append({"kind": "start", "task_id": self.brief.plan.task_id, "model": self._model.name, **options})
+
+    def _append(self, line: dict[str, object]) -> None:
+        append_line(self.log, dumps({"format": FORMAT_VERSION, **line}, ensure_ascii=False))

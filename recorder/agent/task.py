@@ -1,0 +1,150 @@
+"""Doing a task, with or without a plan: the operator, the progressor, and three reflectors to correct them."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from recorder.agent import prompts
+from recorder.agent.decisions import Claim, Decision
+from recorder.agent.hints import add_hint, in_words
+from recorder.agent.notes import read_notes
+from recorder.agent.remarks import Speaker
+from recorder.agent.trajectory import Over, Trajectory
+from recorder.critic.asking import Reflection
+from recorder.critic.detectors import Schedule
+from recorder.critic.evidence import Goal, TakenStep
+from recorder.critic.on_demand import needs_reflection
+from recorder.critic.questions import View
+from recorder.critic.reflectors import Reflectors
+from recorder.critic.screens import Screen
+from recorder.plan.model import PlacedStep
+from recorder.store.stored import StoredAttempt
+
+
+class TaskTrajectory(Trajectory):
+    _due = 0
+    """The index of the plan's step that is to be done next."""
+    _summary = ""
+    _sent_back = False
+    _latest: StoredAttempt | None = None
+
+    @cached_property
+    def _steps(self) -> list[PlacedStep]:
+        return self._plan.steps()
+
+    @cached_property
+    def _reflectors(self) -> Reflectors:
+        return Reflectors(self._model, View(self._options.image_size))
+
+    @cached_property
+    def _schedule(self) -> Schedule:
+        return Schedule()
+
+    def _situation(self) -> str:
+        notes = read_notes(self._workspace, self._plan.software) if self._options.uses("notes") else ""
+        facts = {
+            "Application": self._plan.software,
+            "What is known about the application": notes,
+            "The user's request": self._plan.query,
+            "The plan": self._plan_as_text(),
+            "Your steps so far": self._history.as_text(),
+            "Progress so far": self._summary,
+            "What to heed now": "\n".join(self._feedback),
+            "The plan's step that is due": self._due_as_text() if self._steps else "",
+        }
+        return f"{prompts.OPERATOR}\n\n{prompts.sections(facts)}"
+
+    def _plan_as_text(self) -> str:
+        lines, heading = [], ""
+        for step in self._steps:
+            earlier, heading = heading, f"{step.instructions.milestone} > {step.instructions.subtask}"
+            lines += [heading] * (heading != earlier) + [f"  {step.index + 1}. {step.instructions.step}"]
+        return "\n".join(lines)
+
+    def _due_as_text(self) -> str:
+        if self._due >= len(self._steps):
+            return "None: you have been through them all. Check the result."
+        step = self._steps[self._due]
+        expected = f"Expected: {step.expected}" if step.expected else ""
+        return "\n".join(filter(None, (f"{step.index + 1}. {step.instructions.step}", step.note, expected)))
+
+    def _planned(self, decision: Decision | None) -> PlacedStep | None:
+        index = self._due if decision is None or decision.plan_step is None else decision.plan_step - 1
+        return self._steps[index] if 0 <= index < len(self._steps) else None
+
+    def _step_for(self, decision: Decision | None) -> PlacedStep:
+        unplanned, planned = super()._step_for(decision), self._planned(decision)
+        if planned and decision:
+            return planned
+        if planned:  # A person starts from wherever the agent had got to, so their take must be no reference.
+            return planned.model_copy(update={"id": unplanned.id})
+        if not self._steps:
+            return unplanned
+        near = self._steps[min(self._due, len(self._steps) - 1)]
+        instructions = near.instructions.model_copy(update={"step": ""})
+        return PlacedStep(id=unplanned.id, position=near.position, index=near.index, instructions=instructions)
+
+    def _after(self, attempt: StoredAttempt, decision: Decision | None) -> None:
+        due, planned, self._latest = self._due, self._planned(decision), attempt
+        self._due = planned.index + 1 if planned else due  # At once, since a person may interrupt what follows.
+        if decision is None:
+            return
+        texts = attempt.instructions
+        goal = Goal(self._plan.query, texts.milestone * bool(self._steps), texts.subtask, self._plan_as_text())
+        failure = self._reflect_on_action(goal, decision)
+        self._setbacks = self._setbacks + 1 if failure else 0
+        if failure:
+            self._due = planned.index if planned else due
+        if self._options.uses("progressor"):
+            self._sum_up(failure)
+        if self._options.uses("trajectory-reflector") and (triggers := self._schedule.due(self._history.steps)):
+            course = self._reflectors.on_trajectory(goal, self._history.steps, triggers, summary=self._summary)
+            self._hear("trajectory-reflector", course, "Your latest steps are off track.")
+
+    def _reflect_on_action(self, goal: Goal, decision: Decision) -> str:
+        """What went wrong; empty if nothing is known to have."""
+        options = self._options
+        if not options.uses("action-reflector"):
+            return ""
+        if options.uses("on-demand") and not needs_reflection(decision.logprob, options.threshold):
+            self._reflections_skipped += 1
+            self._say("action-reflector", f"Skipped: the operator was sure (log-probability {decision.logprob:.3g}).")
+            return ""
+        reflection = self._reflectors.on_action(goal, self._history.steps[-1])
+        self._history.judge_last(reflection)
+        self._hear("action-reflector", reflection, "Your last action failed.")
+        return in_words(reflection) if reflection.negative else ""
+
+    def _sum_up(self, failure: str) -> None:
+        """Not shown the request, so that it cannot take the wish for the deed."""
+        facts = {
+            "The steps, of which the last is the latest": self._history.as_text(),
+            "What went wrong in the latest step": failure,
+            "The summary before it": self._summary or "Nothing has been done yet.",
+        }
+        summary = self._model.advise([prompts.PROGRESSOR, prompts.sections(facts)], self._warn)
+        self._summary = summary or self._summary
+        self._say("progress", summary)
+
+    def _on_claim(self, claim: Claim, decision: Decision, screen: Screen) -> None:
+        if claim == "stuck":
+            self._stuck(decision.description or decision.thought)
+        elif not self._sends_back(decision, screen):
+            raise Over("done", f"The agent says that it is done. {decision.description}".strip())
+
+    def _sends_back(self, decision: Decision, screen: Screen) -> bool:
+        """At most once, as in MobileUse: a reflector that is wrong must not keep the agent going for ever."""
+        if self._sent_back or not self._options.uses("global-reflector"):
+            return False
+        *earlier, last = self._history.steps or [TakenStep("Nothing yet")]
+        goal, steps = Goal(self._plan.query, plan=self._plan_as_text()), [*earlier, replace(last, after=screen)]
+        verdict = self._reflectors.on_task(goal, steps, summary=self._summary, claim=decision.description)
+        self._hear("global-reflector", verdict, "You said that you were done, but a check found otherwise.")
+        self._sent_back = verdict.negative
+        return verdict.negative
+
+    def _hear(self, reflector: Speaker, reflection: Reflection[str], if_negative: str) -> None:
+        self._say(reflector, in_words(reflection), bad=reflection.negative, attempt=self._latest)
+        if self._latest:
+            add_hint(self._latest, reflector, self._model.name, reflection)
+        if reflection.negative:
+            self._feedback.append(f"{if_negative} {reflection.reason}".strip())

@@ -1,0 +1,1 @@
+"""Starting an agent from the app, and watching it work."""

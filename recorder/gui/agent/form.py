@@ -1,0 +1,168 @@
+"""The form that says what an agent is to do, with which model, and within which limits."""
+
+from typing import get_args
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
+
+from recorder.agent.brief import Brief, Coordinates, Options, Part
+from recorder.agent.notes import add_notes, notes_path
+from recorder.agent.private_display import AVAILABLE
+from recorder.base.errors import RecorderError
+from recorder.base.settings import ModelSettings
+from recorder.gui.page import Context
+from recorder.gui.record.task import OpenTask
+from recorder.gui.widgets import show_error
+from recorder.recording.run import require_frozen
+from recorder.recording.working_copy import fresh_copy
+
+PLAN, TASK, EXPLORE = range(3)
+_COORDINATES_KEY, _COMMAND_KEY = "agent/coordinates", "agent/command"
+
+
+class BriefForm(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._form, model = context, QFormLayout(self), context.settings.model
+        self._task: OpenTask | None = None
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self.mode = self._choice(self.tr("Job"), self.tr("Follow the plan"), self.tr("Do a task"), self.tr("Explore"))
+        self.query = self._line(self.tr("Task"), "", self.tr("What the user asks for"))
+        self.software = self._software_row()
+        self.base_url = self._line(self.tr("Base URL"), model.base_url, "http://localhost:11434/v1")
+        self.model = self._line(self.tr("Model"), model.name, self.tr("It is sent the recorded area"))
+        self.key_variable = self._line(self.tr("Key variable"), model.key_variable, self.tr("None"))
+        self.coordinates = self._choice(self.tr("Positions"), self.tr("In pixels"), self.tr("In thousandths"))
+        self.coordinates.setCurrentIndex(context.memory.value(_COORDINATES_KEY) == "thousandths")
+        self.max_steps = QSpinBox(maximum=9999, specialValueText=self.tr("Automatic"))
+        self._add(self.tr("Most steps"), self.max_steps)
+        self.parts = self._part_boxes()
+        self.confirm, self.private = (
+            QCheckBox(self.tr("Ask me before each action")),
+            QCheckBox(self.tr("Work on a private display")),
+        )
+        self.confirm.setChecked(True)
+        self._form.addRow(self.tr("Safety"), self.confirm)
+        self._form.addRow("", self.private)
+        self._form.setRowVisible(self.private, AVAILABLE)
+        hint = self.tr("Opens the application: soffice --writer {file}")
+        self.command = self._line(self.tr("Command"), str(context.memory.value(_COMMAND_KEY, "")), hint)
+        self.mode.currentIndexChanged.connect(self._show_mode)
+        self.private.toggled.connect(self._show_mode)
+
+    def show_task(self, task: OpenTask | None) -> None:
+        self._task = task
+        if task is None and self.mode.currentIndex() == PLAN:
+            self.mode.setCurrentIndex(TASK)
+        self._show_mode()
+
+    def server(self) -> ModelSettings:
+        fields = {"base_url": self.base_url, "name": self.model, "key_variable": self.key_variable}
+        return self._context.settings.model.overridden(**{name: field.text().strip() for name, field in fields.items()})
+
+    def brief(self) -> Brief:
+        options, task, mode = self._options(), self._task, self.mode.currentIndex()
+        if mode == TASK:
+            return Brief.for_task(self.query.text(), self.software.text(), options)
+        if mode == EXPLORE:
+            return Brief.for_exploring(self.software.text(), options)
+        if task is None:
+            raise RecorderError(self.tr("No plan is chosen."), fix=self.tr("Choose one on the Record page."))
+        require_frozen(task.plan, task.path.name)
+        needs_file = options.command and task.plan.task_file  # On the desktop, the Record page opens the copy.
+        return Brief(
+            task.plan, options, fresh_copy(self._context.workspace, task.plan, task.path) if needs_file else None
+        )
+
+    def _options(self) -> Options:
+        command = self.command.text().strip()
+        if self.private.isChecked() and not command:
+            raise RecorderError(self.tr("A private display needs the command that opens the application."))
+        coordinates: Coordinates = get_args(Coordinates)[self.coordinates.currentIndex()]
+        self._context.memory.setValue(_COORDINATES_KEY, coordinates)
+        self._context.memory.setValue(_COMMAND_KEY, command)
+        return Options(
+            max_steps=self.max_steps.value(),
+            without=frozenset(part for part, box in self.parts.items() if not box.isChecked()),
+            coordinates=coordinates,
+            confirm=self.confirm.isChecked(),
+            command=command if self.private.isChecked() else "",
+        )
+
+    def _show_mode(self) -> None:
+        mode, private = self.mode.currentIndex(), self.private.isChecked()
+        if mode == PLAN and self._task:
+            for field, text in ((self.query, self._task.plan.query), (self.software, self._task.plan.software)):
+                field.setText(text)
+                field.setCursorPosition(0)
+        for field in (self.query, self.software):
+            field.setEnabled(mode != PLAN)
+        self._form.setRowVisible(self.query, mode != EXPLORE)
+        self._form.setRowVisible(self.command, private)
+        self.confirm.setEnabled(not private)
+        for part, box in self.parts.items():
+            box.setVisible((part == "guide") == (mode == EXPLORE))
+
+    def _edit_notes(self) -> None:
+        workspace, software = self._context.workspace, self.software.text()
+        try:
+            add_notes(workspace, software, ())
+        except (RecorderError, OSError) as error:
+            show_error(self, error)
+            return
+        QDesktopServices.openUrl(QUrl.fromLocalFile(notes_path(workspace, software)))
+
+    def _software_row(self) -> QLineEdit:
+        field, row = QLineEdit(placeholderText=self.tr("Named as in your plans")), QHBoxLayout()
+        field.setAccessibleName(self.tr("Software"))
+        notes = QPushButton(self.tr("Edit notes"), autoDefault=False)
+        notes.setEnabled(False)
+        notes.clicked.connect(self._edit_notes)
+        field.textChanged.connect(lambda text: notes.setEnabled(bool(text.strip())))
+        row.addWidget(field, 1)
+        row.addWidget(notes)
+        self._form.addRow(self.tr("Software"), row)
+        return field
+
+    def _part_boxes(self) -> dict[Part, QCheckBox]:
+        names: dict[Part, str] = {
+            "action-reflector": self.tr("Action reflector"),
+            "on-demand": self.tr("…only when unsure"),
+            "trajectory-reflector": self.tr("Trajectory reflector"),
+            "global-reflector": self.tr("Global reflector"),
+            "progressor": self.tr("Progressor"),
+            "notes": self.tr("Notes"),
+            "guide": self.tr("Guide"),
+        }
+        grid, boxes = QGridLayout(), {part: QCheckBox(name) for part, name in names.items()}
+        for index, box in enumerate(boxes.values()):
+            box.setChecked(True)
+            grid.addWidget(box, *divmod(index, 2))
+        self._form.addRow(self.tr("Parts"), grid)
+        return boxes
+
+    def _choice(self, label: str, *choices: str) -> QComboBox:
+        box = QComboBox()
+        box.addItems(choices)
+        self._add(label, box)
+        return box
+
+    def _line(self, label: str, text: str, hint: str) -> QLineEdit:
+        field = QLineEdit(text, placeholderText=hint)
+        self._add(label, field)
+        return field
+
+    def _add(self, label: str, field: QWidget) -> None:
+        field.setAccessibleName(label)
+        self._form.addRow(label, field)
