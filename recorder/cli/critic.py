@@ -161,7 +161,7 @@ def audit(
 
     scored = Scorer(open_labelled(dataset, answers), changes=False).score(predictions)
     marks, reviewer = Audit(scored.predictions), reviewer or load_settings().reviewer
-    queue = marks.queue((case.sample for case in scored.cases), scored.score.level)
+    queue = [(case.sample, case.prediction) for case in scored.to_audit if case.prediction]
     if bool(uid) != (faithful is not None):
         raise RecorderError("A mark needs a uid, and --faithful or --unfaithful.", fix="Give both, or neither.")
     if uid:

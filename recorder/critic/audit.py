@@ -1,14 +1,11 @@
 """A person's check of whether a right label came with a faithful reason."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 from recorder.base.errors import RecorderError
-from recorder.critic.judge import truth_of
 from recorder.critic.predictions import Prediction, Predictions
-from recorder.critic.setup import Level, digest
-from recorder.export.sample import Sample
+from recorder.critic.setup import digest
 from recorder.review.labelling import REVIEWER_LIMIT, checked_text, time_after
 from recorder.store.logs import append_entry, read_entries
 from recorder.store.notes import Entry
@@ -32,12 +29,6 @@ class Audit:
         self._marks: dict[str, list[Mark]] = defaultdict(list)
         for mark in read_entries(Mark, self.folder, self.problems):
             self._marks[mark.uid].append(mark)
-
-    def queue(self, samples: Iterable[Sample], level: Level) -> list[tuple[Sample, Prediction]]:
-        """The right labels, shuffled, so that whoever stops part way has audited a fair sample."""
-        answers = ((sample, self._predictions.by_uid.get(sample.uid)) for sample in samples)
-        right = [(s, said) for s, said in answers if said and said.label and said.label == truth_of(s, level)]
-        return sorted(right, key=lambda pair: digest(pair[0].uid))
 
     def marks(self, prediction: Prediction) -> dict[str, bool]:
         """Each person's latest word."""

@@ -21,7 +21,8 @@ _WHOLE_SCREEN = 0.8
 _CROP_MARGIN = 48
 _HISTORY_CODE_LIMIT = 600
 
-_LABELS: dict[str, Label] = {"success": "success", "failure": "failure"}
+# Small models skip the JSON, and answer the question as it is put.
+_LABELS: dict[str, Label] = {"success": "success", "failure": "failure", "yes": "success", "no": "failure"}
 _ACTION: dict[str, ActionOutcome] = {
     "success": "success",
     "wrong_result": "wrong_result",

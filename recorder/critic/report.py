@@ -29,7 +29,7 @@ class Html(str):
     """Markup that this module made. Any other string is escaped."""
 
 
-def _tag(name: str, *content: str, **attributes: object) -> Html:
+def _tag(name: str, /, *content: str, **attributes: object) -> Html:
     listed = "".join(f' {key.strip("_").replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items())
     inside = "".join(part if isinstance(part, Html) else escape(part) for part in content)
     return Html(f"<{name}{listed}>" if name in ("meta", "img") else f"<{name}{listed}>{inside}</{name}>")

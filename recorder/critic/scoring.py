@@ -13,7 +13,7 @@ from recorder.critic.groups import CHANGE, SIZE_ORDER, groupings, measure_change
 from recorder.critic.judge import truth_of
 from recorder.critic.metrics import Judged, Mean, Rates, mean_of, rates_of
 from recorder.critic.predictions import Prediction, Predictions, read_predictions
-from recorder.critic.setup import Level
+from recorder.critic.setup import Level, digest
 from recorder.critic.whitelist import basis_of
 from recorder.export.reading import Export
 from recorder.export.sample import NEGATIVE, POSITIVE, Sample
@@ -95,6 +95,11 @@ class ScoredRun:
     @property
     def errors(self) -> list[Case]:
         return [case for case in self.cases if case.said and not case.right]
+
+    @property
+    def to_audit(self) -> list[Case]:
+        """The right labels, shuffled, so that whoever stops part way has audited a fair sample."""
+        return sorted((case for case in self.cases if case.right), key=lambda case: digest(case.sample.uid))
 
 
 class Scorer:

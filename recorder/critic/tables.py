@@ -98,7 +98,7 @@ def remarks(scores: Sequence[Score]) -> list[str]:
     if tasks == 1:
         said.append("Intervals resample tasks, so a run that covers only one has none.")
     elif tasks:
-        rough = f" With only {tasks} they are too narrow to trust." * (tasks < _FEW_TASKS)
+        rough = f" With only {tasks} tasks they are rough." * (tasks < _FEW_TASKS)
         said.append(f"In brackets: 95% intervals, by resampling tasks.{rough}")
     return said
 

@@ -18,4 +18,5 @@ PAGES = (
     PageEntry("record", QT_TRANSLATE_NOOP("MainWindow", "Record"), "record-circle-outline", "RecordPage"),
     PageEntry("review", QT_TRANSLATE_NOOP("MainWindow", "Review"), "check-decagram-outline", "ReviewPage"),
     PageEntry("dataset", QT_TRANSLATE_NOOP("MainWindow", "Dataset"), "database-outline", "DatasetPage"),
+    PageEntry("critic", QT_TRANSLATE_NOOP("MainWindow", "Critic"), "scale-balance", "CriticPage"),
 )

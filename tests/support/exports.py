@@ -1,68 +1,57 @@
-"""Looking into exports as a stranger would, without the product's own readers."""
+"""Small exports in the CriticGUI toolkit's format, whose ids and folders give the answer away."""
 
-import io
 import json
 
-import numpy as np
-from PIL import Image
-
-from recorder.base.events import Key
-from recorder.export.exporter import export_dataset
-from recorder.export.options import ExportOptions
-from tests.support.video import decode
-
-FORMATS = ("criticgui", "hf", "sharegpt", "agentnet")
+from recorder.media.images import encode_png
+from tests.support.attempts import screen
 
 
-def export(workspace, out, **options):
-    return export_dataset(workspace, out, ExportOptions(**options))
+def toolkit_row(task="AA09", step=0, label="success", kind=None, **changes):
+    """``changes`` are merged into the row's parts: ``review={"task_complete": True}``."""
+    variant, position = f"negative-{kind}" if kind else "positive", f"h0l0a{step}"
+    uid = f"{task}_{variant}_{position}"
+    row = {
+        "uid": uid,
+        "source": "human_demonstration",
+        "meta": {"task_id": task, "software": "Acrobat", "variant": variant, "inst_id": position, "step_id": step},
+        "instructions": {"high-level": "Sign it", "low-level": "Type a name", "atomic-level": f"Do {task} no. {step}"},
+        "actions": [{"action_type": "left click", "position": [10 + step, 20], "value": None}],
+        "action_code": f"pyautogui.click({10 + step}, 20)",
+        "media": {"before": f"media/{uid}/before.png", "after": f"media/{uid}/after.png"},
+        "review": {
+            "label": label,
+            "reason": f"SECRET-REASON of {uid}",
+            "perturbation": kind and "SECRET-DEVIATION",
+            "parent_uid": kind and f"{task}_positive_{position}",
+            "reviewer": "SECRET-REVIEWER",
+        },
+    }
+    return row | {key: row[key] | value if isinstance(value, dict) else value for key, value in changes.items()}
 
 
-def rows_of(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+def pairs(tasks=2, steps=2):
+    """For each step a reference that succeeded and a variant that failed."""
+    sides = ("success", None), ("failure", "wrong-target")
+    return [toolkit_row(f"T{task}", step, *side) for task in range(tasks) for step in range(steps) for side in sides]
 
 
-def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+def write_export(folder, rows, after=lambda row: screen("Draft")):
+    for row in rows:
+        (folder / row["media"]["before"]).parent.mkdir(parents=True, exist_ok=True)
+        (folder / row["media"]["before"]).write_bytes(encode_png(screen()))
+        (folder / row["media"]["after"]).write_bytes(encode_png(after(row)))
+    write_lines(folder / "samples.jsonl", rows)
+    return folder
 
 
-def typing(text, t=1.0):
-    """Key events; "\\b" is Backspace."""
-    events = []
-    for index, character in enumerate(text):
-        name = {"\b": "backspace", " ": "space"}.get(character, character.lower())
-        key = {"code": ord(character), "name": name}
-        events.append(Key(t=t + index * 0.05, pressed=True, text=character.strip("\b"), **key))
-        events.append(Key(t=t + index * 0.05 + 0.02, pressed=False, **key))
-    return events
+def write_lines(file, rows):
+    file.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
+    return file
 
 
-def _parquet_rows(path):
-    import pyarrow.parquet
-
-    return pyarrow.parquet.read_table(path).to_pylist()
+def read_lines(file):
+    return [json.loads(line) for line in file.read_text("utf-8").splitlines()]
 
 
-def all_pictures(folder):
-    """Every still and frame, wherever the format keeps it, as (name, RGB pixels)."""
-    for path in folder.rglob("*"):
-        if path.suffix == ".png":
-            yield path.name, np.array(Image.open(path).convert("RGB"))
-        elif path.suffix == ".mp4":
-            yield from ((path.name, pixels[..., 2::-1]) for _, pixels in decode(path))
-        elif path.suffix == ".parquet":
-            for row in _parquet_rows(path):
-                for image in (row["before"], row["after"], *row["action_stills"]):
-                    yield image["path"], np.array(Image.open(io.BytesIO(image["bytes"])).convert("RGB"))
-
-
-def all_text(folder, but=()):
-    """File names and contents, with parquet's compression undone."""
-    texts = []
-    for name, data in contents(folder).items():
-        if name.endswith(".parquet"):
-            rows = _parquet_rows(folder / name)
-            data = repr([{k: v for k, v in row.items() if not isinstance(v, dict | list)} for row in rows]).encode()  # noqa: PLW2901
-        if name not in but:
-            texts += [name, "" if name.endswith((".png", ".mp4")) else data.decode()]
-    return "\n".join(texts)
+def answer(label, reason="It shows.", **more):
+    return json.dumps({"reason": reason, "label": label, **more})

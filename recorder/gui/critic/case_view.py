@@ -1,0 +1,157 @@
+"""A list of a run's answers, and the chosen one with its evidence and both reasons."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QStringListModel, Qt
+from PySide6.QtWidgets import QGridLayout, QListView, QPlainTextEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from recorder.base.errors import explain
+from recorder.critic.exhibit import exhibits_of
+from recorder.critic.scoring import Case
+from recorder.export.sample import Sample
+from recorder.gui.commands import Command, Commands
+from recorder.gui.jobs import Job, run_job
+from recorder.gui.review.canvas import Canvas, Pane
+from recorder.gui.review.controls import row, tool_button
+from recorder.gui.review.evidence import Picture
+from recorder.gui.review.overlays import Overlay
+from recorder.gui.review.wording import look_of
+from recorder.gui.widgets import ElidedText, EmptyState, Text, to_qimage, tooltip
+from recorder.media.images import size_of
+
+_Evidence = tuple[dict[str, Pane], tuple[int, int]]
+
+
+class CaseView(QStackedWidget):
+    def __init__(self, empty: EmptyState) -> None:
+        super().__init__()
+        self.cases: Sequence[Case] = ()
+        self._job: Job | None = None
+        self._evidence: _Evidence = {}, (1, 1)
+        self.lines = QStringListModel(self)
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setAccessibleName(self.tr("Samples"))
+        self.list.setModel(self.lines)
+        self.list.setStyleSheet("QListView::item { padding: 4px 2px; }")
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.selectionModel().currentChanged.connect(self._show)
+        self.canvas = Canvas()
+        self.context_line, self.instruction = ElidedText(tone="muted"), ElidedText(scale=1.3, bold=True)
+        self.code = ElidedText(tone="muted")
+        self.labels = Text(bold=True), Text(bold=True)
+        self.reasons = QPlainTextEdit(readOnly=True), QPlainTextEdit(readOnly=True)
+        release = Command("release", self.tr("Before the release"), self._flip, ("R",), "cursor-move")
+        self.commands = Commands(self, [release])
+        self.commands["release"].setCheckable(True)
+        self._release = tool_button(self.commands, "release", toggle=True)
+        self.column = QVBoxLayout()
+        self._lay_out(empty)
+
+    def _lay_out(self, empty: EmptyState) -> None:
+        answers = QGridLayout()
+        for column, name in enumerate((self.tr("The critic's reason"), self.tr("The reviewer's reason"))):
+            self.reasons[column].setAccessibleName(name)
+            self.reasons[column].setFixedHeight(3 * self.fontMetrics().height() + 14)
+            answers.addWidget(self.labels[column], 0, column)
+            answers.addWidget(self.reasons[column], 1, column)
+        code = row(self.code, self._release)
+        code.setStretchFactor(self.code, 1)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(4)
+        self.column.addWidget(self.context_line)
+        self.column.addWidget(self.instruction)
+        self.column.addWidget(self.canvas, 1)
+        self.column.addLayout(code)
+        self.column.addLayout(answers)
+        chosen, both = QWidget(), QSplitter(childrenCollapsible=False, handleWidth=8)
+        chosen.setLayout(self.column)
+        both.setContentsMargins(8, 8, 8, 8)
+        both.addWidget(self.list)
+        both.addWidget(chosen)
+        both.setStretchFactor(1, 1)
+        both.setSizes([210, 860])
+        self.addWidget(empty)
+        self.addWidget(both)
+
+    @property
+    def place(self) -> int:
+        return self.list.currentIndex().row()
+
+    @property
+    def case(self) -> Case | None:
+        return self.cases[self.place] if 0 <= self.place < len(self.cases) else None
+
+    @property
+    def evidence_shown(self) -> bool:
+        return self._job is None and self.case is not None
+
+    def show_cases(self, cases: Sequence[Case], lines: list[str], start: int = 0) -> None:
+        """It stays on the sample that it was on, if that is still there."""
+        uid = self.case.sample.uid if self.case else None
+        self.cases = ()
+        self.lines.setStringList(lines)
+        self.cases = cases
+        self.setCurrentIndex(bool(cases))
+        self.go_to(next((n for n, case in enumerate(cases) if case.sample.uid == uid), start))
+
+    def go_to(self, place: int) -> None:
+        if 0 <= place < len(self.cases):
+            self.list.setCurrentIndex(self.lines.index(place))
+
+    def _show(self, _: QModelIndex) -> None:
+        case = self.case
+        if case is None or case.prediction is None or case.sample.review is None:
+            return
+        sample, words = case.sample, case.sample.instructions
+        context = " › ".join(filter(None, (sample.meta.query, words.milestone, words.subtask)))
+        code = "; ".join(sample.action_code.splitlines())
+        for label, text in ((self.context_line, context), (self.instruction, words.step), (self.code, code)):
+            label.setText(text)
+            label.setToolTip(tooltip(text))
+        sides = (
+            (self.tr("Critic: {}"), case.said or "", case.prediction.reason),
+            (self.tr("Reviewer: {}"), case.truth, case.sample.review.reason),
+        )
+        for heading, box, (who, said, reason) in zip(self.labels, self.reasons, sides, strict=True):
+            heading.setText(who.format(look_of(said).text))
+            heading.set_tone(look_of(said).tone)
+            box.setPlainText(reason)
+            box.setPlaceholderText(self.tr("No reason was given."))
+        if self._job:
+            self._job.cancel()
+        self._present(({}, (1, 1)))  # The last sample's pictures must not stand under this one's words.
+        self._job = run_job(self, lambda _: self._load(sample), self._present, self._fail)
+
+    def _load(self, sample: Sample) -> _Evidence:
+        captions = {"before": self.tr("Before"), "release": self.tr("Before the release"), "after": self.tr("After")}
+        exhibits, actions = exhibits_of(sample), dict(enumerate(sample.actions))
+        panes = {
+            kind: Pane(
+                Picture(to_qimage(pixels)),
+                captions[kind],
+                overlay=Overlay(changes=list(boxes), actions=actions if kind == "before" else {}),
+            )
+            for kind, pixels, boxes in exhibits
+        }
+        return panes, size_of(exhibits[0].pixels)
+
+    def _fail(self, error: Exception) -> None:
+        self._present(({"before": Pane(Picture(problem=str(explain(error))), "")}, (1, 1)))
+
+    def _present(self, evidence: _Evidence) -> None:
+        self._job, self._evidence = None, evidence
+        self.commands["release"].setEnabled("release" in evidence[0])
+        self.commands["release"].setChecked(False)
+        self.canvas.fit()
+        self._flip()
+
+    def _flip(self) -> None:
+        (panes, size), releasing = self._evidence, self.commands["release"].isChecked()
+        self._release.setChecked(releasing)
+        shown = ("before", "release" if releasing else "after")
+        self.canvas.show_panes([panes[kind] for kind in shown if kind in panes], size)
+
+
+def line_of(case: Case) -> str:
+    return " ".join(case.sample.instructions.step.split())

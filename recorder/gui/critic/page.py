@@ -1,0 +1,239 @@
+"""The Critic page: run critics over an export, compare their scores, and look at what they got wrong."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QTabWidget, QVBoxLayout
+
+from recorder.base.errors import explain
+from recorder.base.progress import Progress
+from recorder.critic.report import write_report
+from recorder.critic.running import RunOptions, Tally, default_file, run_critic
+from recorder.critic.scoring import ScoredRun
+from recorder.critic.setup import BASELINES, Setup, digest
+from recorder.gui.commands import Command, Commands
+from recorder.gui.critic.audit_view import AuditView
+from recorder.gui.critic.case_view import CaseView, line_of
+from recorder.gui.critic.run_dialog import RunDialog
+from recorder.gui.critic.run_list import RunList
+from recorder.gui.critic.scores_view import ScoresView
+from recorder.gui.critic.shelf import Shelf, exports_in, load_shelf, side_by_side
+from recorder.gui.dataset.activity import Activity
+from recorder.gui.jobs import Job, run_job
+from recorder.gui.page import Context, Page
+from recorder.gui.review.controls import row
+from recorder.gui.widgets import ElidedText, EmptyState, tooltip
+
+_EXPORT = "critic/export"
+
+
+class CriticPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.shelf: Shelf | None = None
+        self._path: Path | None = None
+        self._loading: Job | None = None
+        self._comparing: Job | None = None
+        self.commands = Commands(self, self._command_table())
+        self.heading, self.activity, self.runs = ElidedText(bold=True), Activity(), RunList()
+        self.scores, self.audit = ScoresView(), AuditView(context)
+        advice = self.tr("The answers of the selected run that have the wrong label are listed here.")
+        self.errors = CaseView(EmptyState("check-circle-outline", self.tr("No errors"), advice))
+        self.no_export = EmptyState("database-search-outline", "", "", self.commands.button("open", primary=True))
+        self._lay_out()
+        self.commands.include(self.audit.commands)
+        self.activity.changed.connect(self._activity_changed)
+        self.runs.ticked_changed.connect(self._compare)
+        self.runs.selected_changed.connect(self._show_selected)
+        self.audit.marked.connect(self._compare)
+        self._show_no_export(self.tr("No export is open"), self.tr("Export on the Dataset page, then open it here."))
+
+    def _command_table(self) -> list[Command]:
+        tr = self.tr
+        return [
+            Command("open", tr("Open an export…"), self._choose_export, ("Ctrl+O",), "folder-open-outline"),
+            Command("run", tr("Run a critic…"), self._choose_run, ("Ctrl+R",), "play-outline"),
+            Command("baselines", tr("Run the baselines"), self._run_baselines, ("Ctrl+B",), "scale-balance"),
+            Command("add", tr("Add predictions…"), self._choose_predictions, (), "file-plus-outline"),
+            Command("report", tr("Save a report…"), self._choose_report, ("Ctrl+S",), "file-chart-outline"),
+            Command("refresh", tr("Look for new runs"), self.refresh, ("F5",), "refresh"),
+        ]
+
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget()
+        for view in (self.scores, self.errors, self.audit):
+            self.tabs.addTab(view, "")
+        self._columns = QSplitter(childrenCollapsible=False, handleWidth=8)
+        self._columns.addWidget(self.runs)
+        self._columns.addWidget(self.tabs)
+        self._columns.setStretchFactor(1, 1)
+        self._columns.setSizes([220, 1110])
+        advice = self.tr("The baselines need no model, and show how much of this export a shortcut solves.")
+        start = self.commands.button("baselines", primary=True)
+        self.no_runs = EmptyState("scale-balance", self.tr("No critic has run on this export"), advice, start)
+        self._stack = QStackedWidget()
+        for state in (self.no_export, self.no_runs, self._columns):
+            self._stack.addWidget(state)
+        buttons = [self.commands.button(name) for name in ("open", "add", "baselines", "report")]
+        top = row(self.heading, *buttons, self.commands.button("run", primary=True), spacing=6)
+        top.setStretchFactor(self.heading, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 8, 8, 6)
+        layout.addLayout(top)
+        layout.addWidget(self.activity)
+        layout.addWidget(self._stack, 1)
+
+    def enter(self) -> None:
+        if self._path is None:
+            last = str(self.context.memory.value(self._key(_EXPORT, self.context.workspace.root), ""))
+            found = [Path(last)] if last and Path(last).exists() else exports_in(self.context.workspace)
+            self._path = found[0] if found else None
+        self.refresh()
+
+    def open_export(self, path: Path) -> None:
+        self._path = path
+        self._show_no_export(self.tr("Reading the export…"), "")
+        self.refresh()
+
+    def add_predictions(self, files: Sequence[Path]) -> None:
+        """They stay where they are, and are listed whenever this export is open."""
+        self.context.memory.setValue(
+            self._key("critic/added", self._path), "\n".join(map(str, {*self._added(), *files}))
+        )
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+        if self._path:
+            load = partial(load_shelf, self.context.workspace, self._path, self._added(), self.shelf)
+            if self.shelf is None:
+                self._show_no_export(self.tr("Reading the export…"), "")
+            self._loading = run_job(self, load, self._show_shelf, self._show_problem)
+
+    def start(self, setups: Sequence[Setup], options: RunOptions = RunOptions()) -> None:
+        if self.shelf is None:
+            return
+        path, samples = self.shelf.path, self.shelf.scorer.export.samples
+        workspace, server, tally = self.context.workspace, self.context.settings.model, Tally()
+
+        def work(progress: Progress) -> None:
+            for setup in setups:
+                run_critic(samples, setup, default_file(workspace, path, setup), server, options, progress, tally)
+
+        self.activity.run(self.tr("Judging…"), work, lambda _: self._show_tally(tally, setups))
+        if self.activity.job and not setups[0].baseline:
+            self.activity.job.progressed.connect(lambda *_: self.activity.message.setText(self._in_words(tally)))
+
+    def save_report(self, file: Path) -> None:
+        if self.shelf is None:
+            return
+        export, runs = self.shelf.scorer.export, self.runs.ticked
+
+        def saved(_: None) -> None:
+            self.context.notified.emit(self.tr("Saved {}.").format(file))
+            QDesktopServices.openUrl(QUrl.fromLocalFile(file))
+
+        def write(progress: Progress) -> None:
+            write_report(file, export, side_by_side(runs), progress=progress)
+
+        self.activity.run(self.tr("Writing the report…"), write, saved)
+
+    def _key(self, name: str, path: Path | None) -> str:
+        return f"{name}-{digest(str(path))}"
+
+    def _added(self) -> list[Path]:
+        remembered = str(self.context.memory.value(self._key("critic/added", self._path), ""))
+        return [Path(line) for line in remembered.splitlines()]
+
+    def _choose_export(self) -> None:
+        start = self._path.parent if self._path else self.context.workspace.root
+        if folder := QFileDialog.getExistingDirectory(self, self.tr("Open an export"), str(start)):
+            self.open_export(Path(folder))
+
+    def _choose_predictions(self) -> None:
+        kinds = self.tr("JSON lines (*.jsonl);;All files (*)")
+        if files := QFileDialog.getOpenFileNames(self, self.tr("Add predictions"), "", kinds)[0]:
+            self.add_predictions([Path(file) for file in files])
+
+    def _choose_report(self) -> None:
+        usual, kinds = self.context.workspace.root / "report.html", self.tr("Web page (*.html)")
+        if file := QFileDialog.getSaveFileName(self, self.tr("Save a report"), str(usual), kinds)[0]:
+            self.save_report(Path(file) if Path(file).suffix else Path(file + ".html"))
+
+    def _choose_run(self) -> None:
+        if self.shelf:
+            dialog = RunDialog(self, self.context, self.shelf.path, self.shelf.scorer.export)
+            dialog.chosen.connect(lambda setup, options: self.start([setup], options))
+            dialog.open()
+
+    def _run_baselines(self) -> None:
+        self.start([Setup(baseline=baseline) for baseline in BASELINES])
+
+    def _in_words(self, tally: Tally) -> str:
+        counts = self.tr("{0.answered:,} answered, {0.unanswered:,} unanswered.")
+        tokens = self.tr("Tokens: {0.prompt_tokens:,} in, {0.completion_tokens:,} out.")
+        unreached = self.tr("{0.unreached:,} got no reply; the same run asks only for those.")
+        return " ".join([counts, tokens, unreached * bool(tally.unreached)]).format(tally).strip()
+
+    def _show_tally(self, tally: Tally, setups: Sequence[Setup]) -> None:
+        if not setups[0].baseline:
+            problem = self.tr(" The last problem: {}").format(tally.last_problem) if tally.last_problem else ""
+            self.activity.report(self._in_words(tally) + problem)
+
+    def _activity_changed(self) -> None:
+        self._enable()
+        if self.activity.job is None:
+            self.refresh()  # A run that was stopped, or failed, has kept its answers too.
+
+    def _enable(self) -> None:
+        idle = self.activity.job is None
+        self.commands["open"].setEnabled(idle)
+        for name in ("run", "baselines", "add"):
+            self.commands[name].setEnabled(idle and self.shelf is not None)
+        self.commands["report"].setEnabled(idle and bool(self.runs.ticked))
+
+    def _show_no_export(self, title: str, advice: str) -> None:
+        self.shelf = None
+        self.runs.show_runs([])
+        self.heading.setText("")
+        self.no_export.title.setText(title)
+        self.no_export.advice.setText(advice)
+        self._stack.setCurrentWidget(self.no_export)
+
+    def _show_problem(self, error: Exception) -> None:
+        self._path = None
+        self._show_no_export(self.tr("This export cannot be read"), str(explain(error)))
+
+    def _show_shelf(self, shelf: Shelf) -> None:
+        self.shelf, self._loading = shelf, None
+        self.context.memory.setValue(self._key(_EXPORT, self.context.workspace.root), str(shelf.path))
+        self.heading.setText(self.tr("{0} · {1:,} samples").format(shelf.path.name, len(shelf.scorer.export.samples)))
+        self.heading.setToolTip(tooltip(str(shelf.path)))
+        self.runs.show_runs(shelf.runs)
+        self._stack.setCurrentWidget(self._columns if shelf.runs else self.no_runs)
+        if shelf.problems and not shelf.runs and self.activity.job is None:
+            self.activity.report(shelf.problems[-1], shelf.problems[:-1])
+
+    def _compare(self) -> None:
+        self._enable()
+        if self._comparing:
+            self._comparing.cancel()
+        runs, problems = self.runs.ticked, self.shelf.problems if self.shelf else []
+
+        def show(compared: list[ScoredRun]) -> None:
+            self.scores.show_scores([run.score for run in compared], problems)
+
+        self._comparing = run_job(self, lambda _: side_by_side(runs), show) if self.shelf else None
+
+    def _show_selected(self) -> None:
+        run = self.runs.selected
+        errors = run.errors if run else []
+        self.errors.show_cases(errors, [line_of(case) for case in errors])
+        self.audit.show_run(run)
+        titles = self.tr("Scores"), self.tr("Errors ({:,})").format(len(errors)), self.tr("Audit the reasons")
+        for index, title in enumerate(titles):
+            self.tabs.setTabText(index, title)

@@ -1,0 +1,174 @@
+"""Choosing what to ask a model, with a preview of exactly what would be sent."""
+
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from recorder.base.errors import RecorderError, explain
+from recorder.base.progress import Progress
+from recorder.critic.dataset import evidence_warnings
+from recorder.critic.dry_run import Preview, preview_run
+from recorder.critic.pictures import LONGEST_SIDE
+from recorder.critic.questions import Marking
+from recorder.critic.running import CONCURRENCY, RunOptions, default_file
+from recorder.critic.setup import Evidence, Level, Setup, usual_changes
+from recorder.export.reading import Export
+from recorder.gui.critic.server_form import ServerForm
+from recorder.gui.jobs import Job, run_job
+from recorder.gui.page import Context
+from recorder.gui.review.controls import Chooser, row
+from recorder.gui.widgets import Text
+
+_TYPING_MS = 300
+
+
+class RunDialog(QDialog):
+    chosen = Signal(object, object)
+    """A ``Setup`` and ``RunOptions``. The server is then in the settings."""
+
+    def __init__(self, parent: QWidget, context: Context, path: Path, export: Export) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Run a critic"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._context, self._path, self._export = context, path, export
+        self._job: Job | None = None
+        self._timer = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._timer.timeout.connect(self._preview)
+        self.server = ServerForm(context.settings)
+        self._add_choices()
+        self.request = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.request.setAccessibleName(self.tr("The first request"))
+        self.summary = Text(wrap=True)
+        self.go, cancel = QPushButton(self.tr("Run"), default=True), QPushButton(self.tr("Cancel"))
+        self.go.setProperty("primary", True)
+        self.go.clicked.connect(self.accept)
+        cancel.clicked.connect(self.reject)
+        self._lay_out(cancel)
+        self.server.model.textChanged.connect(self._changed)
+        self.finished.connect(self._stop_preview)
+        self._preview()
+
+    def _add_choices(self) -> None:
+        tr = self.tr
+        questions = {
+            "": tr("Did the step succeed?"),
+            "step": tr("Action reflector: what came of the step?"),
+            "subtask": tr("Trajectory reflector: how is the subtask?"),
+            "task": tr("Global reflector: is the task complete?"),
+        }
+        evidence = {
+            "before-after": tr("Before and after"),
+            "after": tr("After only"),
+            "stills": tr("Before, stills of each action, after"),
+            "frames": tr("Before, video frames, after"),
+        }
+        self.question, self.evidence = Chooser(tr("Question"), questions), Chooser(tr("Evidence"), evidence)
+        self.changes = Chooser(tr("Changes"), {"none": tr("Unmarked"), "boxes": tr("Boxed"), "crops": tr("Cropped")})
+        self.question.setMinimumContentsLength(32)
+        self.question.currentIndexChanged.connect(self._choose_usual_changes)
+        for chooser in (self.question, self.evidence, self.changes):
+            self.server.addRow(chooser.accessibleName(), chooser)
+            chooser.currentIndexChanged.connect(self._changed)
+        self.side = self._number(tr("Longest side"), 64, 8192, LONGEST_SIDE)
+        self.side.setSuffix(tr(" px"))
+        self.concurrency = self._number(tr("Requests at a time"), 1, 256, CONCURRENCY)
+        self.limit = self._number(tr("Samples"), 0, 1_000_000, 0)
+        self.limit.setSpecialValueText(tr("All"))
+        self.again = QCheckBox(tr("Ask again for the unanswered"))
+        self.again.toggled.connect(self._changed)
+        self.server.addRow("", self.again)
+
+    def _number(self, name: str, least: int, most: int, value: int) -> QSpinBox:
+        box = QSpinBox(minimum=least, maximum=most, value=value)
+        box.setAccessibleName(name)
+        box.valueChanged.connect(self._changed)
+        self.server.addRow(name, box)
+        return box
+
+    def _lay_out(self, cancel: QPushButton) -> None:
+        note = self.tr("Any OpenAI-compatible server. The same choices carry on where an earlier run stopped.")
+        self.server.addRow(Text(note, tone="muted", wrap=True))
+        preview, columns, layout = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        preview.addWidget(Text(self.tr("The first request"), bold=True))
+        preview.addWidget(self.request)
+        columns.setSpacing(16)
+        self.server.setSpacing(6)
+        preview.setSpacing(6)
+        columns.addLayout(self.server)
+        columns.addLayout(preview, 1)
+        bottom = row(self.summary, cancel, self.go, spacing=6)
+        bottom.setStretchFactor(self.summary, 1)
+        layout.addLayout(columns, 1)
+        layout.addLayout(bottom)
+        self.resize(960, 500)
+
+    def _setup(self) -> Setup:
+        return Setup(
+            model=self.server.model.text().strip(),
+            reflector=cast(Level | None, self.question.value or None),
+            evidence=cast(Evidence, self.evidence.value) if self.evidence.isEnabled() else "before-after",
+            changes=cast(Marking, self.changes.value) if self.changes.isEnabled() else "none",
+            longest_side=self.side.value(),
+        )
+
+    def _options(self) -> RunOptions:
+        return RunOptions(self.concurrency.value(), self.limit.value() or None, self.again.isChecked())
+
+    def _choose_usual_changes(self) -> None:
+        self.changes.choose(usual_changes(cast(Level | None, self.question.value or None), "before-after"))
+
+    def _changed(self) -> None:
+        self.evidence.setEnabled(self.question.value in ("", "step"))
+        self.changes.setEnabled(self.evidence.isEnabled() and self.evidence.value != "after")
+        self._stop_preview()
+        self._say(self.tr("Counting…"))
+        self._timer.start()
+
+    def _stop_preview(self) -> None:
+        self._timer.stop()
+        if self._job:
+            self._job.cancel()
+
+    def _preview(self) -> None:
+        setup, options, export, workspace = self._setup(), self._options(), self._export, self._context.workspace
+
+        def look(progress: Progress) -> tuple[Preview, list[str]]:
+            out = default_file(workspace, self._path, setup)
+            return preview_run(export.samples, setup, out, options, progress), evidence_warnings(export, setup)
+
+        self._job = run_job(self, look, self._show_preview, self._fail)
+
+    def _show_preview(self, found: tuple[Preview, list[str]]) -> None:
+        preview, warnings = found
+        self.request.setPlainText(preview.first_as_text())
+        self._say(" ".join([preview.summary(), *warnings[-1:]]))
+
+    def _say(self, text: str) -> None:
+        self.summary.setText(text)
+        self.summary.set_tone("text")
+
+    def _fail(self, error: Exception) -> None:
+        self.summary.setText(str(explain(error)))
+        self.summary.set_tone("bad")
+
+    def accept(self) -> None:
+        self._stop_preview()
+        try:
+            evidence_warnings(self._export, self._setup())
+            self.server.keep()
+        except (RecorderError, OSError) as error:
+            self._fail(error)
+            return
+        self.chosen.emit(self._setup(), self._options())
+        super().accept()

@@ -1,0 +1,111 @@
+"""The ticked runs side by side, as a whole or by group."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from recorder.critic import tables
+from recorder.critic.metrics import Rates
+from recorder.critic.scoring import Score
+from recorder.gui.review.controls import Chooser, row
+from recorder.gui.theme import colour
+from recorder.gui.widgets import Text, tooltip
+
+_BAR = Qt.ItemDataRole.UserRole
+_WARNINGS_SHOWN = 3
+
+
+class ScoresView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._scores: Sequence[Score] = ()
+        groups = {name: self.tr("Accuracy by {}").format(title.lower()) for name, title in tables.BREAKDOWNS.items()}
+        self.group = Chooser(self.tr("Breakdown"), {"": self.tr("All samples")} | groups)
+        self.group.setMinimumContentsLength(26)
+        self.group.currentIndexChanged.connect(self._fill)
+        self.table = QTableWidget()
+        self.table.setShowGrid(False)
+        self.table.setAccessibleName(self.tr("Scores"))
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.table.setAlternatingRowColors(True)
+        self.table.setTabKeyNavigation(False)
+        self.table.setItemDelegate(_BarDelegate(self.table))
+        self.table.setStyleSheet("QTableView::item { padding: 0 8px; } QHeaderView::section { padding: 4px 10px; }")
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.table.horizontalHeader().setMinimumSectionSize(230)
+        self.remarks, self.warnings = Text(tone="muted", wrap=True), Text(tone="warning", wrap=True)
+        layout = QVBoxLayout(self)
+        top = row(self.group, self.remarks, spacing=12)
+        top.setStretchFactor(self.remarks, 1)
+        layout.addLayout(top)
+        layout.addWidget(self.table, 1)
+        layout.addWidget(self.warnings)
+
+    def show_scores(self, scores: Sequence[Score], problems: Sequence[str]) -> None:
+        self._scores = scores
+        self.remarks.setText(" ".join(tables.remarks(scores)) if scores else self.tr("Tick the runs to compare."))
+        warnings = [*problems, *(warning for score in scores for warning in tables.warnings_of(score))]
+        self.warnings.setText("\n".join(warnings[:_WARNINGS_SHOWN]) + " …" * (len(warnings) > _WARNINGS_SHOWN))
+        self.warnings.setToolTip(tooltip("\n".join(warnings)))
+        self.warnings.setVisible(bool(warnings))
+        self._fill()
+
+    def _fill(self) -> None:
+        name = self.group.value
+        table = tables.breakdown(self._scores, name) if name else tables.overview(self._scores)
+        self.table.clear()
+        self.table.setRowCount(len(table.rows))
+        self.table.setColumnCount(len(table.header))
+        self.table.setHorizontalHeaderLabels([title.replace(", ", "\n", 1) for title in table.header])
+        for number, cells in enumerate(table.rows):
+            for column, cell in enumerate(cells):
+                item = QTableWidgetItem(cell)
+                item.setToolTip(tooltip(cell))
+                item.setData(_BAR, self._bar(self._scores[column - 1], number, cells[0]) if column else None)
+                self.table.setItem(number, column, item)
+            lines = max(cell.count("\n") for cell in cells) + 1
+            self.table.setRowHeight(number, lines * self.fontMetrics().height() + 20)
+        self.table.resizeColumnsToContents()
+        columns = range(1, len(table.header))
+        widest = max(map(self.table.columnWidth, columns), default=0)
+        for column in columns:  # Bars compare only on tracks of one length.
+            self.table.setColumnWidth(column, widest)
+
+    def _bar(self, score: Score, number: int, title: str) -> list[float] | None:
+        """A cell's value, followed by its interval if it has one."""
+        rates: Rates | None = score
+        if self.group.value:
+            rates, rate = score.breakdowns.get(self.group.value, {}).get(title), "accuracy"
+        elif number < len(tables.RATES):
+            rate = list(tables.RATES)[number]
+        else:
+            return None
+        value = getattr(rates, rate, None)
+        return None if rates is None or value is None else [value, *(rates.intervals[rate] or ())]
+
+
+class _BarDelegate(QStyledItemDelegate):
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        if not (bar := index.data(_BAR)):
+            return
+        track = QRectF(option.rect.left() + 11, option.rect.bottom() - 7, option.rect.width() - 26, 5)
+        painter.fillRect(track, colour("line"))
+        painter.fillRect(QRectF(track.left(), track.top(), track.width() * bar[0], 5), colour("accent"))
+        if ends := [track.left() + track.width() * end for end in bar[1:]]:
+            painter.fillRect(QRectF(ends[0], track.top() + 2, ends[1] - ends[0], 1), colour("text"))
+            for end in ends:
+                painter.fillRect(QRectF(end - 0.5, track.top() - 1, 1, 7), colour("text"))
