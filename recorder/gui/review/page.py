@@ -12,6 +12,7 @@ from recorder.gui.commands import Command, Commands
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.page import Context, Page
 from recorder.gui.review.agreement_dialog import AgreementDialog
+from recorder.gui.review.doubts_dialog import DoubtsDialog
 from recorder.gui.review.queue_panel import QueuePanel
 from recorder.gui.review.sitting import Sitting
 from recorder.gui.review.wording import look_of
@@ -59,6 +60,7 @@ class ReviewPage(Page):
             Command("search", tr("Search"), self._search, ("Ctrl+F",), "magnify"),
             Command("filters", tr("Filters"), self._toggle_filters, ("Ctrl+L",), "filter-variant"),
             Command("agreement", tr("Agreement…"), self._show_agreement, (), "account-multiple-check-outline"),
+            Command("doubts", tr("Flag doubtful labels…"), self._show_doubts, (), "robot-confused-outline"),
             Command("refresh", tr("Look for new attempts and reviews"), self.refresh, ("F5",), "refresh"),
         ]
 
@@ -263,6 +265,11 @@ class ReviewPage(Page):
         dialog = AgreementDialog(self, self.context.workspace)
         dialog.conflicts_requested.connect(partial(self._show_view, "conflicts"))
         dialog.open()
+
+    def _show_doubts(self) -> None:
+        dialog = DoubtsDialog(self, self.context, self.desk)
+        dialog.picked.connect(self.context.review_requested)
+        dialog.show()
 
     def _show_view(self, view: View) -> None:
         self.queue.set_filter(Filter(view))

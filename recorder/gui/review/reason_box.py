@@ -41,14 +41,14 @@ class ReasonBox(QPlainTextEdit):
             line = menu.fontMetrics().elidedText(" ".join(reason.split()), Qt.TextElideMode.ElideRight, _MENU_WIDTH)
             action = menu.addAction(f"&{number}  {line.replace('&', '&&')}")
             action.setToolTip(tooltip(reason))
-            action.triggered.connect(partial(self._take, reason))
+            action.triggered.connect(partial(self.take, reason))
         if reasons:
             menu.setActiveAction(menu.actions()[0])
         else:
             menu.addAction(self.tr("Your earlier reasons will be listed here.")).setEnabled(False)
         menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
-    def _take(self, reason: str, _checked: bool = False) -> None:
+    def take(self, reason: str, _checked: bool = False) -> None:
         self.selectAll()
         self.insertPlainText(reason)  # Unlike setPlainText, Ctrl+Z undoes this.
         self.setFocus()

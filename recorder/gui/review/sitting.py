@@ -14,6 +14,7 @@ from recorder.gui.page import Context
 from recorder.gui.review.controls import tool_button
 from recorder.gui.review.correction import CorrectionDialog
 from recorder.gui.review.disclosure import Disclosure
+from recorder.gui.review.opinion import Opinion
 from recorder.gui.review.sample_view import SampleView
 from recorder.gui.review.verdict_form import VerdictForm
 from recorder.review.blindness import EVERYTHING, Reveal
@@ -46,6 +47,8 @@ class Sitting(QSplitter):
         self.form = VerdictForm(context.settings.review.extra_categories)
         self.commands = Commands(self, self._command_table())
         self.disclosure = Disclosure(tool_button(self.commands, "reveal"))
+        self.opinion = Opinion(context, lambda: self._reveal("reviews"))
+        self.commands.include(self.opinion.commands)
         self._draft_timer = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
         self._lay_out()
         self._connect()
@@ -54,6 +57,7 @@ class Sitting(QSplitter):
         tr = self.tr
         return [
             Command("reveal", tr("Reveal"), lambda: self._reveal(*EVERYTHING), ("Ctrl+R",), "eye-outline"),
+            Command("opinion", tr("Ask a model"), self._ask_model, ("Ctrl+M",), "robot-outline"),
             Command("correct", tr("Correct the action…"), self._correct, ("E",), "pencil-outline"),
             Command("instruction", tr("Supply the instruction"), self.sample.header.edit_instruction, ("I",)),
         ]
@@ -63,6 +67,7 @@ class Sitting(QSplitter):
         layout = QVBoxLayout(column)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.form, 3)
+        layout.addWidget(self.opinion)
         layout.addWidget(self.disclosure, 2)
         self.addWidget(self.sample)
         self.addWidget(column)
@@ -75,6 +80,7 @@ class Sitting(QSplitter):
         self.form.label_picked.connect(self._leave_neighbour)
         self.form.submitted.connect(self._submit)
         self.form.reasons_requested.connect(self._offer_reasons)
+        self.opinion.reason_taken.connect(self.form.take_drafted_reason)
         self.sample.moved.connect(self._show_marks)
         self.sample.header.instruction_supplied.connect(self._supply_instruction)
         self.viewer.box_marked.connect(self._mark)
@@ -85,6 +91,7 @@ class Sitting(QSplitter):
         """A newer reading of the attempt on screen leaves the form as it is."""
         if self.attempt is None or self.attempt.id != attempt.id:
             self.save_draft()
+            self.opinion.dismiss()
             self.form.show_draft(self._desk.form_for(attempt))
         self._upcoming, self._settling = upcoming, settling
         self._present(attempt)
@@ -92,6 +99,7 @@ class Sitting(QSplitter):
     def clear(self) -> None:
         self.save_draft()
         self.attempt = None
+        self.opinion.dismiss()
         self.form.show_draft(Draft())
         self.sample.clear()
 
@@ -158,6 +166,10 @@ class Sitting(QSplitter):
     def _offer_reasons(self) -> None:
         if self.attempt:
             self.form.reason.offer(self._desk.earlier_reasons(self.attempt.id, self.form.draft.label))
+
+    def _ask_model(self) -> None:
+        if self.attempt:
+            self.opinion.ask(self.attempt)
 
     def _submit(self) -> None:
         attempt, draft = self.attempt, self.form.draft

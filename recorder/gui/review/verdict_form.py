@@ -122,6 +122,11 @@ class VerdictForm(QWidget):
         self.message.setText(message)
         self.message.setVisible(bool(message))
 
+    def take_drafted_reason(self, reason: str) -> None:
+        """A model's. The mark stays however the text is edited."""
+        self._change(assisted=True)
+        self.reason.take(reason)
+
     def toggle_mark(self, mark: EvidenceBox | Moment) -> None:
         """Marking the same thing again takes the mark off."""
         field = "moments" if isinstance(mark, Moment) else "boxes"
