@@ -1,14 +1,14 @@
 """One sample's files: checked against their checksums, masked, and cut to the same lead-in and tail."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import av
 
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import CancelledError, RecorderError, explain
 from recorder.base.events import Commit, Event, Foreground, ScreenChange
+from recorder.base.files import sha256_of
 from recorder.base.geometry import Box
 from recorder.base.progress import Progress
 from recorder.export.describing import describe_attempt, public_id
@@ -59,7 +59,9 @@ class Packer:
         """Raises RefusedError where the fault is this attempt's; any other error ends the export."""
         try:
             attempt = StoredAttempt.load(Path(candidate.listed.folder))
-            events = attempt.events() if self._needs_events(attempt) else []
+            if attempt.record.events:
+                _verify(attempt, attempt.record.events)
+            events = attempt.events()
         except RecorderError as problem:
             raise RefusedError(damaged(candidate.listed.id, problem)) from None
         verdict = verdict_of(attempt, self.required_reviews)
@@ -83,11 +85,6 @@ class Packer:
             _write_events(self.folder / sample.media.events, redactor.events(events, text_removed=removed), cut)
         return Packed(sample, clean != whole)
 
-    def _needs_events(self, attempt: StoredAttempt) -> bool:
-        if attempt.record.events:
-            _verified(attempt, attempt.record.events)
-        return bool(attempt.record.events)
-
     def _names(self, attempt: StoredAttempt) -> dict[str, str]:
         """Our own names, whatever the files were called: an imported name may give the answer away."""
         record = attempt.record
@@ -105,7 +102,7 @@ class Packer:
         record = attempt.record
         if not (record.video and self.options.with_clips):
             return [record.duration]
-        _verified(attempt, record.video)
+        _verify(attempt, record.video)
         try:
             with VideoReader(attempt.path(record.video), record.area.size, _READER_MEMORY) as reader:
                 if masks and reader.size != record.area.size:
@@ -124,7 +121,7 @@ class Packer:
 
         def paint(pixels: Pixels, time: float) -> None:
             if self.progress.cancelled:
-                self.progress.update(0, 0)
+                raise CancelledError
             _blacken(pixels, masks)
             overlay.draw(pixels, time)
 
@@ -153,7 +150,7 @@ def _cut_of(attempt: StoredAttempt, events: Sequence[Event], frame_times: Sequen
     if not is_timed(attempt):
         return Cut(0.0, frame_times[-1])
     changes = [event.t for event in events if isinstance(event, ScreenChange)]
-    start = min([action.start for action in attempt.actions] or changes or [0.0])
+    start = round(min([action.start for action in attempt.actions] or changes or [0.0]), 3)
     last = max([start, *changes, *(action.end for action in attempt.actions)])
     if not attempt.record.events:  # Nothing says which frames matter, so all of the tail stays.
         return Cut(round(start - LEAD_IN, 3), round(max(frame_times[-1], last), 3))
@@ -162,20 +159,19 @@ def _cut_of(attempt: StoredAttempt, events: Sequence[Event], frame_times: Sequen
     return Cut(round(start - LEAD_IN, 3), round(last + TAIL, 3))
 
 
-def _verified(attempt: StoredAttempt, file: str) -> bytes:
+def _verify(attempt: StoredAttempt, file: str) -> None:
     path = attempt.path(file)
     try:
-        data = path.read_bytes()
+        digest = sha256_of(path)
     except OSError as error:
         raise RefusedError(damaged(attempt.id, explain(error))) from None
-    expected = attempt.record.checksums.get(file)
-    if expected and hashlib.sha256(data).hexdigest() != expected:
+    if digest != attempt.record.checksums.get(file, digest):
         raise RefusedError(damaged(attempt.id, RecorderError("The file is not as it was recorded.", where=path)))
-    return data
 
 
 def _still_bytes(attempt: StoredAttempt, file: str, masks: Sequence[Box]) -> bytes:
-    data = _verified(attempt, file)
+    _verify(attempt, file)
+    data = attempt.path(file).read_bytes()
     if not masks and _is_bare_png(data):
         return data
     try:

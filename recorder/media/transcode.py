@@ -14,7 +14,7 @@ import numpy as np
 
 from recorder.base.errors import RecorderError
 from recorder.media.images import Pixels
-from recorder.media.video_reader import VideoReader, frame_at
+from recorder.media.video_reader import VideoReader, frame_at, open_clip
 from recorder.media.video_writer import VideoWriter, finish_clip
 
 _TICKS = 1000
@@ -35,7 +35,7 @@ class Cut:
 
     def time(self, seconds: float) -> float:
         """A time of the whole clip as one of the cut."""
-        return min(max(round(seconds - self.start, 3), 0.0), self.duration)
+        return min(max(round(round(seconds, 3) - self.start, 3), 0.0), self.duration)
 
 
 def copy_clip(source: Path, target: Path, cut: Cut) -> bool:
@@ -44,7 +44,7 @@ def copy_clip(source: Path, target: Path, cut: Cut) -> bool:
     The frames between the last key frame and the cut are needed to decode it. They get times below zero, which the
     MP4's edit list tells players not to show.
     """
-    with av.open(str(source), options={"format_whitelist": "mov,mp4,matroska,webm,nut,avi"}) as clip:
+    with open_clip(source) as clip:
         stream = clip.streams.video[0]
         codec = stream.codec_context
         if codec.name != "h264" or codec.pix_fmt != "yuv420p" or codec.has_b_frames:
@@ -113,13 +113,13 @@ def convert_clip(
     if height:
         video = video.filter("scale", -2, f"min(ih,{height - height % 2})", flags="area")
     options: dict[str, object] = {"vcodec": "libx264", "preset": "veryfast", "crf": _QUALITY, "pix_fmt": "yuv420p"}
-    options |= {"bf": 0, "threads": 1, "movflags": "faststart", "map_metadata": -1}
+    options |= {"bf": 0, "threads": 1, "map_metadata": -1}
     if fps:
         # Rounding up, so that no effect is ever shown before its cause.
         video = video.filter("tpad", stop=-1, stop_mode="clone").filter("fps", fps, round="up")
-        options["t"] = duration
+        options |= {"t": duration, "movflags": "faststart"}
     else:
-        options |= {"vsync": "passthrough", "enc_time_base": f"1/{_TICKS}"}
+        options["enc_time_base"] = f"1/{_TICKS}"
     scaled = target if fps else target.with_suffix(".nut")
     output = video.output(f"file:{scaled}", **options).global_args("-nostdin", "-loglevel", "error")
     no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)

@@ -17,6 +17,10 @@ MEMORY_BUDGET = 128 * 2**20
 _CONTAINERS = "mov,mp4,matroska,webm,nut,avi"
 
 
+def open_clip(path: Path) -> av.container.InputContainer:
+    return av.open(str(path), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
+
+
 class VideoReader:
     """For use by one thread at a time.
 
@@ -28,7 +32,7 @@ class VideoReader:
         """``size`` is that of the stills; the row or column that made an odd side even is cut off again."""
         self.path = path
         with self._explaining():
-            self._container = av.open(str(path), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
+            self._container = open_clip(path)
         try:
             with self._explaining():
                 self._read_index()

@@ -91,7 +91,7 @@ def test_hiding_text_asks_for_a_mask_and_drawing_one_saves_it(workspace, open_pa
     page.commands["privacy"].trigger()
     until(lambda: page.findChild(PrivacyDialog))
     dialog = page.findChild(PrivacyDialog)
-    until(lambda: dialog.canvas.isEnabled())
+    until(dialog.canvas.isEnabled)
     qtbot.keyClicks(dialog.text, "Draft\r")
     until(lambda: "drag over it" in dialog.advice.text())
     centre = dialog.canvas.rect().center()

@@ -1,5 +1,6 @@
 """The attempts, grouped by what is holding them back."""
 
+import re
 from collections import defaultdict
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -61,8 +62,9 @@ class AttemptList(QWidget):
         self.table = QTreeView(rootIsDecorated=False, uniformRowHeights=True)
         self.table.setAlternatingRowColors(True)
         self.table.setAccessibleName(self.tr("Attempts"))
+        self.table.setStyleSheet("QTreeView::item { padding: 3px 2px; }")
         self.table.setModel(self._model)
-        for column, letters in enumerate((19, 26, 11, 21)):
+        for column, letters in enumerate((20, 36, 12, 26)):
             self.table.setColumnWidth(column, self.fontMetrics().averageCharWidth() * letters)
         self.table.selectionModel().currentChanged.connect(self._advise)
         self.table.activated.connect(self.activated)
@@ -124,5 +126,6 @@ class AttemptList(QWidget):
 
     def _advise(self) -> None:
         blocked = self.current.blocked if self.current else None
-        self.advice.setText(f"{blocked.detail} {self.tr(blocked.fix)}".strip().replace("`", "") if blocked else "")
+        fix = self.tr(re.sub(r", (or )?with `.*`", "", blocked.fix).replace("`", "")) if blocked else ""
+        self.advice.setText(f"{blocked.detail} {fix}".strip() if blocked else "")
         self.changed.emit()

@@ -47,7 +47,7 @@ class ExportDialog(QDialog):
         self.events = QCheckBox(self.tr("Raw events"))
         self.video = QCheckBox(self.tr("Clips"))
         self.video.setChecked(True)
-        self.burn_in = QCheckBox(self.tr("Draw clicks and keys into them"))
+        self.burn_in = QCheckBox(self.tr("Draw clicks and keys into the clips"))
         rates = {self.tr("{} frames a second").format(rate): rate for rate in (2, 10, 30)}
         self.fps = self._choice({self.tr("Changed frames only"): 0, **rates})
         heights = {self.tr("At most {}p").format(height): height for height in (1080, 720, 480)}
@@ -85,7 +85,7 @@ class ExportDialog(QDialog):
             (self.tr("Include"), self.gallery),
             ("", self.events),
             ("", self.video),
-            (self.tr("Clips"), self.fps, self.video_height),
+            (self.tr("Frames"), self.fps, self.video_height),
             ("", self.burn_in),
         ):
             row = QHBoxLayout()

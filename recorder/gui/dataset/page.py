@@ -79,7 +79,7 @@ class DatasetPage(Page):
             Command("privacy", self.tr("Mask or hide…"), self._open_privacy, ("Ctrl+M",), "eye-off-outline"),
             Command("delete", self.tr("Delete for good…"), self._ask_delete, (), "delete-outline"),
             Command("clear", self.tr("Clear filters"), self._clear_filters, ("Esc",), "filter-remove-outline"),
-            Command("target", self.tr("Set target…"), self._ask_target, (), "flag-checkered"),
+            Command("target", self.tr("Target…"), self._ask_target, (), "flag-checkered"),
             Command("refresh", self.tr("Count again"), self.enter, ("F5",), "refresh"),
         ]
 
@@ -104,11 +104,15 @@ class DatasetPage(Page):
     def _full_view(self) -> QWidget:
         self.target.setAccessibleName(self.tr("Progress toward the target"))
         self.target.setFixedHeight(8)
+        self.target.setStyleSheet(
+            "QProgressBar { border: none; border-radius: 4px; background: palette(mid); }"
+            "QProgressBar::chunk { border-radius: 4px; background: palette(highlight); }"
+        )
         head = QHBoxLayout()
         head.setSpacing(10)
         head.addWidget(self.total)
         head.addWidget(self.target, 1)
-        head.addWidget(self.commands.button("target", icon_only=True))
+        head.addWidget(self.commands.button("target"))
         for widget in (*self.tallies.values(), self.commands.button("clear"), self._import_button()):
             head.addWidget(widget)
         head.addWidget(self.commands.button("export", primary=True))
