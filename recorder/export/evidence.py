@@ -104,7 +104,7 @@ class Packer:
             return [record.duration]
         _verify(attempt, record.video)
         try:
-            with VideoReader(attempt.path(record.video), record.area.size, _READER_MEMORY) as reader:
+            with VideoReader(attempt.path(record.video), record.area.size, decoding=False) as reader:
                 if masks and reader.size != record.area.size:
                     raise RefusedError(LeftOut(attempt.id, "mask", "Its clip has another size than its stills."))
                 return [*reader.times, reader.duration]

@@ -18,6 +18,8 @@ from recorder.media.video_reader import VideoReader, frame_at, open_clip
 from recorder.media.video_writer import VideoWriter, finish_clip
 
 _TICKS = 1000
+# How the header of Baseline, Main and High H.264 begins. Browsers play no other profile.
+_PLAYABLE = {bytes([1, profile]) for profile in (66, 77, 100)}
 _QUALITY = 18
 """Finer than a recording's, so that a second encoding loses little more."""
 
@@ -44,14 +46,14 @@ def copy_clip(source: Path, target: Path, cut: Cut) -> bool:
     The frames between the last key frame and the cut are needed to decode it. They get times below zero, which the
     MP4's edit list tells players not to show.
     """
-    with open_clip(source) as clip:
+    with open_clip(source, decoding=False) as clip:
         stream = clip.streams.video[0]
         codec = stream.codec_context
-        if codec.name != "h264" or codec.pix_fmt != "yuv420p" or codec.has_b_frames:
+        if codec.name != "h264" or (codec.extradata or b"")[:2] not in _PLAYABLE:
             return False
         packets = [packet for packet in clip.demux(stream) if packet.size and packet.pts is not None]
         ticks = [round(((packet.pts or 0) * packet.time_base - cut.start) * _TICKS) for packet in packets]
-        if not packets or ticks != sorted(set(ticks)):
+        if not packets or ticks != sorted(set(ticks)):  # Frames that are stored out of order.
             return False
         first = max(bisect_left(ticks, 1) - 1, sum(packet.is_discard for packet in packets))
         key = max((index for index in range(first + 1) if packets[index].is_keyframe), default=0)

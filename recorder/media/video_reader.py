@@ -17,8 +17,10 @@ MEMORY_BUDGET = 128 * 2**20
 _CONTAINERS = "mov,mp4,matroska,webm,nut,avi"
 
 
-def open_clip(path: Path) -> av.container.InputContainer:
-    return av.open(str(path), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
+def open_clip(path: Path, *, decoding: bool = True) -> av.container.InputContainer:
+    """FFmpeg decodes a frame on opening, which is most of the cost for a caller that wants only packets and times."""
+    options = {"format_whitelist": _CONTAINERS} | ({} if decoding else {"skip_frame": "all"})
+    return av.open(str(path), options=options, metadata_errors="replace")
 
 
 class VideoReader:
@@ -28,11 +30,13 @@ class VideoReader:
     are kept, and ``read_ahead`` lets an idle caller fetch more before they are needed.
     """
 
-    def __init__(self, path: Path, size: tuple[int, int] | None = None, memory: int = MEMORY_BUDGET) -> None:
+    def __init__(
+        self, path: Path, size: tuple[int, int] | None = None, memory: int = MEMORY_BUDGET, *, decoding: bool = True
+    ) -> None:
         """``size`` is that of the stills; the row or column that made an odd side even is cut off again."""
         self.path = path
         with self._explaining():
-            self._container = open_clip(path)
+            self._container = open_clip(path, decoding=decoding)
         try:
             with self._explaining():
                 self._read_index()

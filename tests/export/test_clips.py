@@ -12,7 +12,7 @@ from recorder.export.reading import read_export
 from recorder.media.transcode import Cut, copy_clip
 from recorder.store.privacy import add_mask
 from tests.support.attempts import add_attempt, click, screen
-from tests.support.exports import export
+from tests.support.exported import export
 from tests.support.video import decode, duration_of
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs the ffmpeg program")

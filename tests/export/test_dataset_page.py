@@ -10,7 +10,7 @@ from recorder.gui.dataset.privacy_dialog import PrivacyDialog
 from recorder.store.privacy import privacy_of
 from recorder.store.workspace import Workspace
 from tests.support.attempts import add_attempt, make_plan
-from tests.support.exports import rows_of
+from tests.support.exported import rows_of
 
 LEFT = Qt.MouseButton.LeftButton
 

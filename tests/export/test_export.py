@@ -21,7 +21,7 @@ from recorder.review.labelling import add_review
 from recorder.store.notes import AttemptNote
 from tests.support.attempts import add_attempt, make_plan
 from tests.support.command import criticgui, criticgui_json
-from tests.support.exports import FORMATS, all_text, contents, export, rows_of
+from tests.support.exported import FORMATS, all_text, contents, export, rows_of
 
 
 @pytest.fixture

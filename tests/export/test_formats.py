@@ -9,7 +9,7 @@ from recorder.review.labelling import add_review
 from recorder.store.reviews import EvidenceBox
 from tests.support.attempts import add_attempt, click, make_plan, screen
 from tests.support.browser import chromium
-from tests.support.exports import export, rows_of, typing
+from tests.support.exported import export, rows_of, typing
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>水印</b> <image> <!--'
 

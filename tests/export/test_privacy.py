@@ -15,7 +15,7 @@ from recorder.store.privacy import add_mask, delete_attempt, hide_text
 from recorder.store.workspace import Workspace
 from tests.support.attempts import add_attempt, click, make_plan, screen
 from tests.support.command import criticgui
-from tests.support.exports import FORMATS, all_pictures, all_text, contents, export, rows_of, typing
+from tests.support.exported import FORMATS, all_pictures, all_text, contents, export, rows_of, typing
 
 SECRET = Box(91, 71, 53, 25)  # At odd pixels, and under the pointer.
 
