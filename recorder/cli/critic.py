@@ -71,7 +71,7 @@ def run(
         setups = [
             Setup(server.name, None, level, evidence, changes or usual_changes(level, evidence), middle, image_size)
         ]
-    export = open_dataset(dataset, answers, need_media=True)
+    export = open_dataset(dataset, answers)
     _warn_of(evidence_warnings(export, setups[0]))
     options = running.RunOptions(concurrency, limit, retry_unanswered, max_tokens)
     files = [out or running.default_file(open_workspace(workspace), dataset, setup) for setup in setups]

@@ -9,12 +9,13 @@ from recorder.critic.whitelist import lacks_evidence
 from recorder.export.reading import Export, read_export
 
 
-def open_dataset(path: Path, answers: Path | None = None, *, need_media: bool = False) -> Export:
-    export = read_export(path, answers=answers, need_media=need_media)
+def open_dataset(path: Path, answers: Path | None = None) -> Export:
+    """A missing file counts only where it is needed: a copy without its clips can still be judged by its stills."""
+    export = read_export(path, answers=answers, need_media=False)
     if not export.samples:
         first = export.problems[0] if export.problems else RecorderError("", where=path)
         what = f"There is no sample to read. {first.what}".strip()
-        raise RecorderError(what, where=first.where, fix="Name an export in the criticgui format, with its media.")
+        raise RecorderError(what, where=first.where, fix="Name an export in the criticgui format.")
     return export
 
 

@@ -80,14 +80,15 @@ def read_predictions(path: Path) -> Predictions:
     for row, where in json_rows(path, predictions.problems):
         try:
             predictions.add(_prediction(row))
-        except ValidationError as error:
-            what = f"This is not a prediction ({describe(error)})."
+        except (KeyError, ValidationError) as error:
+            why = describe(error) if isinstance(error, ValidationError) else "it has no label"
+            what = f"This is not a prediction ({why})."
             predictions.problems.append(RecorderError(what, where=where, fix="The line was passed over."))
     return predictions
 
 
 def _prediction(row: dict[str, Any]) -> Prediction:
-    label = as_word(row["label"]) if "label" in row else "missing"
+    label = as_word(row["label"])
     uid = row.get("uid")
     cleaned = {
         "uid": as_text(str(uid), 1000) if isinstance(uid, str | int) else uid,

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
@@ -15,7 +16,7 @@ from recorder.critic.exhibit import Exhibit, exhibits_of
 from recorder.critic.metrics import Rates
 from recorder.critic.pictures import shrunk
 from recorder.critic.scoring import Case, Score, ScoredRun
-from recorder.critic.setup import digest
+from recorder.critic.setup import BASELINES, digest
 from recorder.export.reading import Export
 
 ERRORS = 100
@@ -44,17 +45,19 @@ def write_report(
     tasks = len({sample.meta.task_id for sample in export.samples})
     title = f"Critics on {export.folder.name}"
     warnings = tables.first_few(export.problems) + [each for score in scores for each in tables.warnings_of(score)]
+    folders = [export.folder, *(run.predictions.path.parent for run in runs)]
     body = [
         _tag("h1", title),
         _tag("p", f"Samples: {len(export.samples):,}. Tasks: {tasks:,}.", class_="muted"),
-        *(_tag("p", warning.replace(str(export.folder), export.folder.name), class_="warning") for warning in warnings),
+        *(_tag("p", _without(folders, warning), class_="warning") for warning in warnings),
         _tag("div", *(_chart(scores, rate) for rate in _CHARTED), class_="grid"),
         _table(tables.overview(scores)),
         _tag("p", " ".join(tables.remarks(scores)), class_="muted"),
         _tag("h2", "Accuracy by group"),
         *(_table(table) for name in tables.BREAKDOWNS if (table := tables.breakdown(scores, name)).rows),
     ]
-    for name, run in zip(tables.names_of(scores), runs, strict=True):
+    named = zip(tables.names_of(scores), runs, strict=True)
+    for name, run in sorted(named, key=lambda pair: pair[1].score.critic in BASELINES):  # A model's errors matter more.
         body += _gallery(name, run, errors, progress or Progress())
     head = _tag(
         "head",
@@ -66,6 +69,13 @@ def write_report(
     )
     page = "<!doctype html>\n" + _tag("html", head, _tag("body", *body), lang="en") + "\n"
     write_atomic(path, page.encode(errors="replace"))
+
+
+def _without(folders: Sequence[Path], text: str) -> str:
+    """A report is passed around, and a path may hold the user's name."""
+    for folder in sorted(map(str, folders), key=len, reverse=True):
+        text = text.removeprefix(folder + os.sep)
+    return text
 
 
 def _table(table: tables.Table) -> Html:

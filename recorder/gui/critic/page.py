@@ -63,7 +63,7 @@ class CriticPage(Page):
         ]
 
     def _lay_out(self) -> None:
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
         for view in (self.scores, self.errors, self.audit):
             self.tabs.addTab(view, "")
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=8)
