@@ -4,6 +4,7 @@ It prints "shown" once it is on the screen.
 """
 
 import sys
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
@@ -57,7 +58,7 @@ def _editor(lines: int, scrolling: bool = False) -> QPlainTextEdit:
 
 def main(kind: str) -> None:
     app = QApplication(["scene"])
-    scenes = {
+    scenes: dict[str, Callable[[], QWidget]] = {
         "patch": Patch,
         "late": lambda: Patch(delay_ms=600),
         "spinner": lambda: Patch(spinner=True),

@@ -39,7 +39,7 @@ class KeySettings(_Group):
 
 class CaptureSettings(_Group):
     fps: int = Field(30, ge=1, le=60, description="Frames a second, at most.")
-    quality: int = Field(23, ge=0, le=51, description="H.264 CRF of the clips: lower is sharper and larger.")
+    quality: int = Field(27, ge=1, le=51, description="H.264 quantiser of the clips: lower is sharper and larger.")
     settle_input_ms: int = Field(700, ge=0, description="The screen has settled this long after the last input…")
     settle_change_ms: int = Field(200, ge=0, description="…and this long after the last real change.")
     settle_timeout_ms: int = Field(3000, ge=0, description="Stop waiting for it this long after the key.")

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 
 from recorder.base.errors import RecorderError
 from recorder.base.events import clock
@@ -11,6 +12,7 @@ from recorder.capture.backend import Desktop, Monitor
 from recorder.media.changes import changed_box
 from recorder.media.images import Pixels, size_of
 from recorder.media.pointer import PointerShape
+from recorder.media.stills import encode_still
 
 # Events are stamped when they happen but arrive a little later; the past is kept for that long.
 _MEMORY_SECONDS = 0.25
@@ -49,6 +51,11 @@ class Frame:
     pointer: tuple[PointerShape, Point] | None
     changed: Box | None
     """Against the frame before; None if only the pointer changed."""
+
+    @cached_property
+    def png(self) -> bytes:
+        """Kept, since one step's after-still is the next one's before-still."""
+        return encode_still(self.pixels, self.pointer)
 
 
 class Camera:

@@ -52,6 +52,6 @@ class StillWriter:
                 return self._last[2].model_copy(update={"kind": kind, "time": time})
             self._count += 1
             name = f"stills/{self._count:03}.png"
-        still = write_still(self._folder, name, kind, time, frame.pixels, frame.pointer)
+        still = write_still(self._folder, name, kind, time, frame.pixels, frame.pointer, frame.png)
         self._last = weakref.ref(frame.pixels), frame.pointer, still
         return still

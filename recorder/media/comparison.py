@@ -10,8 +10,8 @@ from recorder.media.images import Pixels
 
 # Gradients and shadows are dithered, and come out a little differently each time.
 _NOISE = 6
-# What lights up under the pointer is a faint tint; a tick or a letter is not faint.
-_HOVER_CONTRAST = 48
+# What lights up under the pointer is a faint tint, perhaps with a border; a tick, a letter or a pressed button is more.
+_HOVER_TINT, _HOVER_BORDER = 30, 80
 _HOVER_HEIGHT = 80
 _SHORTEST_CARET = 12
 
@@ -41,7 +41,8 @@ def _contrast(one: Pixels, other: Pixels) -> Pixels:
 def _is_highlight(one: Pixels, other: Pixels, box: Box, pointers: list[Point], scale: float) -> bool:
     if box.height > _HOVER_HEIGHT * scale or not any(box.grown(4).contains(*point) for point in pointers):
         return False
-    return bool(_contrast(one, other).max() <= _HOVER_CONTRAST)
+    contrast = _contrast(one, other)
+    return bool(contrast.max() <= _HOVER_BORDER and np.median(contrast) <= _HOVER_TINT)
 
 
 def _is_caret(one: Pixels, other: Pixels, box: Box, scale: float) -> bool:

@@ -1,6 +1,5 @@
 """Images in memory and as lossless files."""
 
-import io
 from pathlib import Path
 
 import numpy as np
@@ -30,9 +29,16 @@ def from_image(image: Image.Image) -> Pixels:
 
 
 def encode_png(pixels: Pixels, *, alpha: bool = False) -> bytes:
-    buffer = io.BytesIO()
-    to_image(pixels, alpha=alpha).save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()
+    """With FFmpeg's encoder, which takes well under half of Pillow's time on screens, for the same size."""
+    import av  # Late: most programs that use images write none.
+
+    encoder = av.CodecContext.create("png", "w")
+    encoder.width, encoder.height = size_of(pixels)
+    encoder.pix_fmt, encoder.thread_count = "rgba" if alpha else "rgb24", 1
+    encoder.options = {"pred": "up", "compression_level": "1"}
+    frame = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), format="bgra")
+    packets = encoder.encode(frame.reformat(format=encoder.pix_fmt, threads=1)) + encoder.encode(None)
+    return b"".join(map(bytes, packets))
 
 
 def read_image(path: Path) -> Pixels:

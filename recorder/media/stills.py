@@ -44,9 +44,23 @@ class Still(Model):
         return [self.file, *((self.pointer.shape, self.pointer.under) if self.pointer else ())]
 
 
+def encode_still(pixels: Pixels, pointer: tuple[PointerShape, Point] | None) -> bytes:
+    if pointer:
+        pixels = pixels.copy()
+        draw_pointer(pixels, *pointer)
+    return encode_png(pixels)
+
+
 def write_still(
-    folder: Path, name: str, kind: StillKind, time: float, pixels: Pixels, pointer: tuple[PointerShape, Point] | None
+    folder: Path,
+    name: str,
+    kind: StillKind,
+    time: float,
+    pixels: Pixels,
+    pointer: tuple[PointerShape, Point] | None,
+    png: bytes | None = None,
 ) -> Still:
+    """``png`` is what ``encode_still`` gave for the same picture, if that is at hand."""
     stored = None
     box = pointer[0].box_at(pointer[1]).overlap(Box(0, 0, *size_of(pixels))) if pointer else None
     if pointer and box:
@@ -63,10 +77,8 @@ def write_still(
         if not (folder / stored.shape).exists():
             (folder / stored.shape).write_bytes(encode_png(shape.pixels, alpha=True))
         (folder / stored.under).write_bytes(encode_png(pixels[box.slices]))
-        pixels = pixels.copy()
-        draw_pointer(pixels, shape, position)
     (folder / name).parent.mkdir(exist_ok=True)
-    (folder / name).write_bytes(encode_png(pixels))
+    (folder / name).write_bytes(png or encode_still(pixels, pointer))
     return Still(kind=kind, file=name, time=time, pointer=stored)
 
 

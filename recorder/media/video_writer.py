@@ -25,11 +25,12 @@ _KEY_FRAME_INTERVAL = 120
 
 
 class VideoWriter:
-    def __init__(self, path: Path, size: tuple[int, int], quality: int = 23) -> None:
+    def __init__(self, path: Path, size: tuple[int, int], quality: int = 27) -> None:
         """H.264 needs even sides, so an odd one gains a row or column: pixel positions stay those of the stills."""
         self._width, self._height = (side + side % 2 for side in size)
         self._container = av.open(str(path), "w", format="nut", options={"flush_packets": "1"})
-        options = {"preset": "ultrafast", "tune": "zerolatency", "crf": str(quality), "g": str(_KEY_FRAME_INTERVAL)}
+        # A constant quantiser keeps small text equally sharp in every frame, and costs half of what CRF does.
+        options = {"preset": "ultrafast", "tune": "zerolatency", "qp": str(quality), "g": str(_KEY_FRAME_INTERVAL)}
         self._stream = self._container.add_stream("libx264", rate=30, options=options)
         self._stream.width, self._stream.height, self._stream.pix_fmt = self._width, self._height, "yuv420p"
         codec = self._stream.codec_context
@@ -58,7 +59,7 @@ class VideoWriter:
             rows = np.pad(rows, padding, mode="edge")
         source = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(rows), format="bgra")
         converted = self._converter.reformat(
-            source, format="yuv420p", dst_colorspace=Colorspace.ITU709, interpolation="FAST_BILINEAR", threads=1
+            source, format="yuv420p", dst_colorspace=Colorspace.ITU709, interpolation="AREA", threads=1
         )
         for index, (part, whole) in enumerate(zip(converted.planes, self._frame.planes, strict=True)):
             first = top // 2 if index else top

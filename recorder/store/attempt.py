@@ -68,6 +68,10 @@ class Origin(Model):
     outcome: str = ""
     """What the source says of the whole trajectory. It is never a label."""
 
+    @property
+    def stills_from_video(self) -> bool:
+        return self.format in ("agentnet", "agentnettool", "ducktrack")
+
 
 class Intent(Record):
     """What is known when a take starts. It is on disk first, so that a cut-off take can be salvaged."""

@@ -1,9 +1,11 @@
 """The real app over the real LibreOffice Writer, with xdotool for hands."""
 
 import json
+import re
 import shutil
 
 import numpy as np
+import psutil
 import pytest
 
 from recorder.base.bundled import bundled
@@ -98,7 +100,7 @@ def test_record_label_and_export_a_watermark_from_the_app(display, office, works
         app.review(
             "1", "The screen shows it.", lambda n=number: sum(bool(a.reviews) for a in workspace.catalogue()) == n
         )
-    app.export(tmp_path / "from-app")
+    app.export(tmp_path / "from-app", "samples.jsonl")
     app.quit()
 
     criticgui("export", tmp_path / "from-command")
@@ -165,16 +167,13 @@ def test_replay_stops_at_a_planted_dialog(display, office, workspace, plan, writ
     display.click(*office.in_dialog("Watermark", *CANCEL))
     office.await_dialog("Watermark", shown=False)
     recording = Recording(display, workspace, plan, "--step", "h0l1a2", "--restore")
-    display.window("^Watermark")
-    display.start(["xmessage", "-geometry", "300x120+40+500", "An update is available"])
+    (capture,) = psutil.Process(recording.process.pid).children()
+    wait_for(office.open_menu, "the replay's first step")
+    capture.suspend()  # So that the dialog is up before the next check, however slowly it opens.
+    display.start(["xmessage", "-geometry", "300x120+800+500", "An update is available"], quiet=True)
+    display.window("xmessage")
+    capture.resume()
 
     stopped = recording.expect("restore-stopped")["message"]
-    assert "was recorded from a different screen" in stopped
-    box = display.box_of(display.window("^Watermark"))
-    typed = workspace.catalogue().reference("writer-watermark", "type-draft")
-    line = box._replace(left=box.left + box.width // 3, top=box.top + 14, width=box.width // 2, height=20).slices
-    ink = [
-        int((pixels[line][..., :3].max(axis=2) < 110).sum())
-        for pixels in (display.grab(), typed.pixels(typed.record.after))
-    ]
-    assert ink[0] < ink[1] / 3, "nothing was typed after the dialog appeared"
+    assert re.search(r"step [234], “.*”, was recorded from a different screen", stopped)
+    assert display.find_window("xmessage"), "nothing was clicked or typed into it"

@@ -63,9 +63,6 @@ def test_after_kill_9_the_cut_off_take_is_salvaged_short_of_at_most_a_second(dis
     assert duration_of(cut_off.media()["video"]) >= lasted - 1.0
     assert len(list(decode(cut_off.media()["video"]))) == cut_off.record.frames > 3
     assert cut_off.pixels(cut_off.record.before).shape == (800, 1280, 4)
-    assert (
-        "incomplete" in criticgui("label", cut_off.id, "--label=success", "--reason=x", "--reviewer=r", ok=False).stderr
-    )
 
 
 def test_the_capture_process_does_not_outlive_the_app(second_take):

@@ -1,6 +1,7 @@
 """Recorded text against what a text box received, key code by key code, on real layouts."""
 
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -14,6 +15,16 @@ SHIFT, ALTGR, CTRL, CAPS, NUM_LOCK, SPACE, E, Q, C = 50, 108, 37, 66, 77, 65, 26
 
 def held(modifier, *codes):
     return ["keydown", modifier, "key", *codes, "keyup", modifier]
+
+
+def strike(*codes):
+    """Down, or up if negative. Unlike xdotool, it leaves the layout in use alone."""
+    from Xlib import X, display
+
+    with closing(display.Display()) as server:
+        for code in codes:
+            server.xtest_fake_input(X.KeyPress if code > 0 else X.KeyRelease, abs(code))
+            server.sync()
 
 
 def layout(*arguments):
@@ -67,7 +78,7 @@ def test_a_layout_switched_during_the_take_and_shortcuts_on_a_russian_one(typing
     assert written(attempt) == received == "qa"
 
     layout("us,ru", "-option", "grp:caps_toggle")
-    attempt, received = typing(["key", C, CAPS, C], held(CTRL, C))
+    attempt, received = typing(lambda: strike(C, -C, CAPS, -CAPS, C, -C, CTRL, C, -C, -CTRL))
     assert received == "cс"
     assert "".join(value for kind, value in done(attempt) if kind == "write") == received
     assert done(attempt)[-1] == ("hotkey", "ctrl+c")

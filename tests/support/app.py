@@ -8,6 +8,7 @@ from PIL import ImageColor
 
 from recorder.base.processes import python_module
 from recorder.gui.prompter.window import BACKGROUNDS
+from tests.support.display import settle
 from tests.support.waiting import wait_for
 
 
@@ -42,11 +43,11 @@ class PrompterOnScreen:
 
 
 class App:
-    def __init__(self, display, *arguments):
+    def __init__(self, display, *arguments, patience=60):
         self.display, self._output = display, tempfile.TemporaryFile()  # noqa: SIM115
         command = python_module("recorder", *arguments)
         self.process = display.start(command, stdin=subprocess.DEVNULL, stdout=self._output, stderr=self._output)
-        self.window = display.window("– CriticGUI$")
+        self.window = wait_for(lambda: display.find_window("– CriticGUI$"), "the main window", patience)
 
     def focus(self):
         self.display.window("– CriticGUI$")
@@ -61,6 +62,23 @@ class App:
             return condition()
 
         return wait_for(pressed, what)
+
+    def review(self, digit, reason, saved):
+        """By keyboard alone. Until the sample has loaded the keys do nothing, so wait for it to be drawn."""
+        settle(self.display)
+        self.display.key(digit)
+        self.display.type(reason)
+        self.display.key("ctrl+Return")
+        wait_for(saved, "the review to be saved")
+
+    def export(self, folder, last_file):
+        self.display.key("ctrl+4")
+        self.press_until("ctrl+e", lambda: self.display.find_window("^Export$"), "the export dialog")
+        self.display.xdotool("windowactivate", "--sync", self.display.window("^Export$"))
+        self.display.key("ctrl+a")
+        self.display.type(str(folder))
+        self.display.key("Return")
+        wait_for((folder / last_file).exists, "the export")
 
     def quit(self):
         self.focus()

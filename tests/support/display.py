@@ -7,6 +7,7 @@ import numpy as np
 from recorder.base.geometry import Box
 from recorder.base.processes import child_process
 from recorder.capture.virtual_display import virtual_display
+from recorder.media.comparison import state_differences
 from tests.support.waiting import wait_for
 
 
@@ -50,6 +51,19 @@ class Display:
     def grab(self):
         with mss.MSS() as screen:
             return np.array(screen.grab(screen.monitors[0]))
+
+
+def settle(display, rows=slice(None)):
+    """Until the screen has been the same, but for a caret, over many looks."""
+    first, looks = display.grab()[rows], 0
+
+    def same():
+        nonlocal first, looks
+        now = display.grab()[rows]
+        first, looks = (now, 0) if state_differences(first, now) else (first, looks + 1)
+        return looks > 25
+
+    wait_for(same, "the screen to settle")
 
 
 @contextmanager

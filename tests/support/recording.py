@@ -93,7 +93,7 @@ def show_scene(display, kind):
     """One of benchmarks/scene.py's, over the whole screen."""
     process = display.start([sys.executable, scene.__file__, kind], stdout=subprocess.PIPE)
     assert process.stdout.readline() == b"shown\n"
-    wait_for(lambda: display.grab()[-5, -60, :3].any(), "the scene")
+    wait_for(lambda: display.grab()[-5, -60, :3].max() > 0, "the scene")
 
 
 def done(attempt):

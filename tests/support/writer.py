@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import numpy as np
 
 from recorder.media.changes import changed_regions
-from recorder.media.comparison import state_differences
+from tests.support.display import settle
 from tests.support.waiting import wait_for
 
 _QUIET_PROFILE = {
@@ -53,15 +53,7 @@ class Writer:
         self.settle()
 
     def settle(self):
-        """Until the screen has been the same, but for the caret, over several looks."""
-        looks = [self.display.grab()]
-
-        def same():
-            now = self.display.grab()
-            looks[:] = [now] if state_differences(looks[0], now) else [*looks[:1], *looks]
-            return len(looks) > 25
-
-        wait_for(same, "Writer to settle")
+        settle(self.display)
 
     def _menu_titles(self):
         window = self.display.box_of(self.window)
@@ -70,11 +62,11 @@ class Writer:
     def open_format_menu(self):
         place = self._menu_titles()[4].centre
         self.display.click(*place)
-        self.menu = wait_for(self._open_menu, "the menu")
+        self.menu = wait_for(self.open_menu, "the menu")
         self.settle()
         return place
 
-    def _open_menu(self):
+    def open_menu(self):
         windows = self.display.xdotool("search", "--onlyvisible", "--class", "office", check=False).split()
         boxes = map(self.display.box_of, windows)
         return next((box for box in boxes if box.height > 400 and box.width < 500), None)

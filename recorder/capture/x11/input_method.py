@@ -11,7 +11,7 @@ _PATIENCE = 0.5
 class InputMethod:
     def __init__(self) -> None:
         chosen = " ".join(os.environ.get(name, "") for name in ("XMODIFIERS", "GTK_IM_MODULE", "QT_IM_MODULE"))
-        candidates = [["fcitx5-remote", "--check"], ["fcitx-remote"]] if "fcitx" in chosen else []
+        candidates = [["fcitx5-remote"], ["fcitx-remote"]] if "fcitx" in chosen else []
         candidates += [["ibus", "engine"]] if "ibus" in chosen else []
         self._question = next((command for command in candidates if shutil.which(command[0])), None)
         self._converting = False

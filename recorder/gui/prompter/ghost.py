@@ -2,25 +2,21 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
 
 from recorder.gui.desktop_units import from_desktop
+from recorder.gui.prompter.aloof import AloofWindow
 from recorder.gui.prompter.guide_panel import draw_boxes
 from recorder.recording.messages import Guidance
 
 _OPACITY = 0.5
 
 
-class Ghost(QWidget):
+class Ghost(AloofWindow):
     """Clicks pass through it. Without a compositor nothing is translucent, so it then blends in a snapshot itself."""
 
     def __init__(self) -> None:
-        flags = Qt.WindowType
-        aloof = flags.WindowTransparentForInput | flags.WindowDoesNotAcceptFocus | flags.X11BypassWindowManagerHint
-        super().__init__(None, flags.Tool | flags.FramelessWindowHint | flags.WindowStaysOnTopHint | aloof)
-        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
-        self.setWindowTitle("CriticGUI ghost")
+        super().__init__("CriticGUI ghost")
+        self.setWindowFlag(Qt.WindowType.WindowTransparentForInput)
         self._guidance: Guidance | None = None
         self._expected, self._snapshot = QImage(), QImage()
 

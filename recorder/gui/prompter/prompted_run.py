@@ -107,6 +107,8 @@ class PromptedRun(QObject):
         if view.phase != "waiting":
             self.clear_the_way()
         self.prompter.setVisible(view.phase == "waiting" or not self._staging.hides)
+        if last is None or view.phase != last.phase:
+            self.prompter.raise_()  # Another always-on-top window may have come up since.
         self._show_guidance(view.guidance)
         self._refresh()
 

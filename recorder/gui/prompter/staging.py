@@ -13,6 +13,7 @@ from recorder.capture.backend import Desktop
 from recorder.capture.camera import Target
 from recorder.capture.own_input import OwnWindow
 from recorder.gui.desktop_units import box_of, from_desktop, screen_of, to_desktop
+from recorder.gui.prompter.aloof import Strip
 from recorder.gui.prompter.window import MARKER, Prompter
 from recorder.recording.messages import Stage
 from recorder.recording.placement import Placement, docked, floating
@@ -29,6 +30,7 @@ class Staging(QObject):
         super().__init__(prompter)
         self._desktop, self._prompter, self._target = desktop, prompter, target
         self._excluded = self._asked = False
+        self._strip = Strip()
         self._placement: Placement | None = None
         self._probe, self._deadline = QTimer(self, interval=30), QDeadlineTimer()
         self._probe.timeout.connect(self._check_exclusion)
@@ -128,7 +130,13 @@ class Staging(QObject):
             self._announce.start()
 
     def _reserve(self, strip: Box | None) -> None:
-        self._desktop.reserve_strip(int(self._prompter.winId()), strip)
+        if strip:
+            self._strip.setGeometry(from_desktop(strip))
+            self._strip.show()
+            self._prompter.raise_()
+        if self._strip.isVisible():
+            self._desktop.reserve_strip(int(self._strip.winId()), strip)
+            self._strip.setVisible(strip is not None)
 
     def _describe(self, window: QWidget) -> OwnWindow:
         box = to_desktop(window.frameGeometry(), window.screen())
@@ -145,4 +153,5 @@ class Staging(QObject):
 
 
 def visible_windows() -> list[QWidget]:
-    return [window for window in QApplication.topLevelWidgets() if window.isVisible() and not window.isMinimized()]
+    windows = (window for window in QApplication.topLevelWidgets() if not isinstance(window, Strip))
+    return [window for window in windows if window.isVisible() and not window.isMinimized()]

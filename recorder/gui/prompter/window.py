@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEve
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from recorder.base.settings import KeySettings
+from recorder.gui.prompter.aloof import AloofWindow
 from recorder.gui.prompter.guide_panel import GuidePanel
 from recorder.gui.prompter.wording import Wording
 from recorder.gui.widgets import ElidedText, Text
@@ -52,18 +53,12 @@ class Instruction(Text):
         self.setFont(font)
 
 
-class Prompter(QWidget):
+class Prompter(AloofWindow):
     pressed = Signal(str)
     """A ``Control``, or the name of one of the further buttons."""
 
     def __init__(self, keys: KeySettings) -> None:
-        flags = Qt.WindowType
-        super().__init__(
-            None, flags.Tool | flags.FramelessWindowHint | flags.WindowStaysOnTopHint | flags.WindowDoesNotAcceptFocus
-        )
-        for attribute in ("WA_ShowWithoutActivating", "WA_X11NetWmWindowTypeDock", "WA_MacAlwaysShowToolWindow"):
-            self.setAttribute(Qt.WidgetAttribute[attribute])
-        self.setWindowTitle("CriticGUI prompter")
+        super().__init__("CriticGUI prompter")
         self.setStyleSheet(_STYLE)
         self.movable = self.marked = False
         self._keys, self._wording, self._grip = keys, Wording(self), QPoint()
