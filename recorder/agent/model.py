@@ -52,7 +52,8 @@ class AgentModel(ChatClient):
         if self.calls >= self._brief.max_calls:
             raise CallLimitError(f"The limit of {self._brief.max_calls} model calls was reached.")
         self.calls += 1
-        reply = super().ask(messages, **options | {"progress": self.progress, "max_tokens": self._options.max_tokens})
+        options |= {"progress": self.progress, "max_tokens": self._options.max_tokens}
+        reply = super().ask(messages, **options)
         self.tokens += (reply.prompt_tokens or 0) + (reply.completion_tokens or 0)
         return reply
 

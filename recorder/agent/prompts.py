@@ -23,9 +23,9 @@ Find out where its main features are and how they are used.
 - Never delete, overwrite, send, buy, sign in or out, or close the application.
 - {_MATERIAL}"""
 
-PROGRESSOR = """You keep the record of someone's work in a desktop application. Rewrite the summary so that it takes in \
-the latest step. Say what has really been achieved, and leave out what failed or was undone. Do not plan or advise. \
-Reply with the new summary alone, in at most five sentences."""
+PROGRESSOR = """You keep the record of someone's work in a desktop application. Rewrite the summary so that it takes \
+in the latest step. Say what has really been achieved, and leave out what failed or was undone. Do not plan or \
+advise. Reply with the new summary alone, in at most five sentences."""
 
 SUMMARISER = (
     f"""Someone is exploring a desktop application. From one action and the screens before and after it, write down \

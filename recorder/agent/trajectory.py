@@ -29,6 +29,8 @@ MOST_SETBACKS = 5
 
 
 class Over(Exception):
+    """The trajectory has come to its end."""
+
     def __init__(self, result: Result, text: str) -> None:
         super().__init__(text)
         self.result: Result = result

@@ -38,7 +38,7 @@ def objection_to(action: Action, area: Area, recorder_keys: Collection[str], sys
         return "That place is outside the recorded area."
     if not places and not uses_keyboard(action):  # It would act wherever the person left the pointer.
         return "The action names no place."
-    keys = set(action.modifiers)
+    keys: set[str] = set(action.modifiers)
     if uses_keyboard(action) and action.action_type != "write":
         keys |= set(split_hotkey(str(action.value)))
     if own := keys & set(recorder_keys):

@@ -45,7 +45,8 @@ class BriefForm(QWidget):
         self.key_variable = self._line(self.tr("Key variable"), model.key_variable, self.tr("None"))
         self.coordinates = self._choice(self.tr("Positions"), self.tr("In pixels"), self.tr("In thousandths"))
         self.coordinates.setCurrentIndex(context.memory.value(_COORDINATES_KEY) == "thousandths")
-        self.max_steps = QSpinBox(maximum=9999, specialValueText=self.tr("Automatic"))
+        self.max_steps = QSpinBox(maximum=9999)
+        self.max_steps.setSpecialValueText(self.tr("Automatic"))
         self._add(self.tr("Most steps"), self.max_steps)
         self.parts = self._part_boxes()
         self.confirm, self.private = (
