@@ -75,7 +75,7 @@ def _steps(files: SourceFiles, folders: list[Name], trajectory: _Trajectory, whe
         fix = "It was left out. Put them in a folder named images beside this file, and import again."
         raise RecorderError(f"None of the images of {trajectory.task_id} were found.", fix=fix)
     # The images' names tell two recordings of one task apart.
-    run = stable_id("agentnet", trajectory.task_id, trajectory.instruction, images[:1])
+    run = stable_id("agentnet", trajectory.task_id, images[:1])
     task = Task(task_id=trajectory.task_id, software=trajectory.software, query=trajectory.instruction)
     outcome = {True: "completed", False: "not completed", None: ""}[trajectory.task_completed]
     for place, entry in enumerate(entries):

@@ -132,8 +132,8 @@ def add_media(evidence: Evidence, folder: Name, before: str, after: str, video: 
     if video:
         with evidence.optional("video"), evidence.video(inside(folder, video)) as reader:
             evidence.add_clip(reader)
+            evidence.flag(_UNTIMED)
     evidence.add_named_still("after", folder, after, time=evidence.duration)
-    evidence.flag(_UNTIMED)
 
 
 def _gather(capture: Name, complete: bool, evidence: Evidence) -> None:

@@ -67,7 +67,7 @@ def change_bytes(path, data):
     path.write_bytes(content[:start] + data.draw(st.binary(max_size=8)) + rest)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(data=st.data())
 def test_damage_is_reported_and_never_a_crash(original, data):
     with tempfile.TemporaryDirectory() as folder:

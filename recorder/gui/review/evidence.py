@@ -15,7 +15,7 @@ from recorder.media.images import Pixels, read_image
 from recorder.media.stills import Still, erase_pointer
 from recorder.store.stored import StoredAttempt
 
-# Imported JPEGs differ a little everywhere. A lossless still gets no such allowance.
+# Imported JPEGs and video frames differ a little everywhere. A lossless still gets no such allowance.
 _JPEG_TOLERANCE = 24
 Side = tuple[StoredAttempt, Still | None]
 
@@ -53,6 +53,7 @@ def load_pair(first: Side, second: Side) -> Pair:
     if one_pixels is None or other_pixels is None:
         return Pair(one, other)
     lossy = any(still and still.file.lower().endswith((".jpg", ".jpeg")) for _, still in (first, second))
+    lossy |= any(each.record.origin and each.record.origin.stills_from_video for each, _ in (first, second))
     return Pair(one, other, changed_regions(one_pixels, other_pixels, tolerance=_JPEG_TOLERANCE * lossy))
 
 
