@@ -86,7 +86,7 @@ def test_from_the_record_page_the_reasoning_is_shown_and_never_recorded(display,
         app = App(display)
         app.press_until("ctrl+shift+r", lambda: display.find_window("^Run an agent"), "the agent's window")
         display.xdotool("windowactivate", "--sync", display.window("^Run an agent"))
-        display.key("Return")
+        wait_for(lambda: display.find_window("prompter") or display.xdotool("key", "Return", "sleep", 2))
         prompter = PrompterOnScreen(display)
         prompter.await_colour("#ffffff")
         wait_for(lambda: display.xdotool("key", "F9", "sleep", 0.8) or model.requests)

@@ -64,8 +64,6 @@ class BriefForm(QWidget):
 
     def show_task(self, task: OpenTask | None) -> None:
         self._task = task
-        if task is None and self.mode.currentIndex() == PLAN:
-            self.mode.setCurrentIndex(TASK)
         self._show_mode()
 
     def server(self) -> ModelSettings:

@@ -1,5 +1,7 @@
 """The agent's window: the form that starts a run, and beside it what the agent sees and thinks."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
@@ -12,6 +14,7 @@ from recorder.gui.agent.form import BriefForm
 from recorder.gui.agent.live import AimView, Reasoning
 from recorder.gui.agent.watched_run import WatchedRun
 from recorder.gui.page import Context
+from recorder.gui.record.target_picker import TargetPicker
 from recorder.gui.record.task import OpenTask
 from recorder.gui.theme import Tone
 from recorder.gui.widgets import EmptyState, Text
@@ -23,7 +26,8 @@ class AgentWindow(QDialog):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Run an agent"))
-        self._context, self._target, self._first_attempt = context, Target(), ""
+        self._context, self._first_attempt = context, ""
+        self._target: Callable[[], Target] = Target
         self.watched: WatchedRun | None = None
         self.form, self.message = BriefForm(context), Text(wrap=True)
         self.aim, self.reasoning = AimView(close_up=False), Reasoning()
@@ -38,10 +42,10 @@ class AgentWindow(QDialog):
         self.review.hide()
         self.resize(1060, 560)
 
-    def open_for(self, task: OpenTask | None, target: Target) -> None:
-        if self.watched is None:
-            self._target = target
-            self.form.show_task(task)
+    def open_for(self, task: OpenTask | None, targets: TargetPicker) -> None:
+        """The area is read from the picker at each start, since it can be changed while this window is open."""
+        self._target = lambda: targets.target
+        self.form.show_task(task)
         self.show()
         self.activateWindow()
 
@@ -63,7 +67,7 @@ class AgentWindow(QDialog):
         try:
             context.settings.model = self.form.server()
             save_settings(context.settings)
-            watched = WatchedRun(AgentRun(self.form.brief(), context.workspace, context.settings), self._target)
+            watched = WatchedRun(AgentRun(self.form.brief(), context.workspace, context.settings), self._target())
             watched.reported.connect(self._on_news)
             watched.ended.connect(self._on_end)
             watched.start()

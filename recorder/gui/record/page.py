@@ -159,9 +159,10 @@ class RecordPage(Page):
         from recorder.gui.agent.window import AgentWindow  # Late: most visits to this page need none of it.
 
         if self.agent is None:
-            self.agent = AgentWindow(self, self.context)
-            self.agent.run_ended.connect(self._reload)
-        self.agent.open_for(self.task, self.targets.target)
+            self.agent = agent = AgentWindow(self, self.context)
+            agent.run_ended.connect(self._reload)
+            self.loaded.connect(lambda: agent.form.show_task(self.task))
+        self.agent.open_for(self.task, self.targets)
 
     def _end_run(self) -> None:
         if self.run:
