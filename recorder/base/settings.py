@@ -23,6 +23,11 @@ class _Group(BaseModel):
     # A misspelt setting must not pass for a default.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_defaults(cls, written: object) -> object:
+        return written or {}
+
 
 class KeySettings(_Group):
     next: KeyName = Field("f9", description="Start the step; save it and start the next.")

@@ -14,6 +14,9 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# A few Chinese characters in GBK can be valid UTF-8 by chance, for letters that hardly anyone writes: 水印 is ˮӡ.
+_RARE_IN_UTF8 = re.compile(rb"[\xc9-\xcd\xd3\xd4\xdc-\xdf][\xa1-\xbf]")
+_WIDE_IN_UTF8 = re.compile(rb"[\xe0-\xef][\x80-\xbf]{2}|[\xc2-\xdf][\x80-\xa0]")
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -48,6 +51,8 @@ def _candidates(data: bytes) -> Iterator[str]:
         if abs(even - odd) * 20 > len(data):  # With no mark, UTF-16 shows by the zero that each ASCII letter has.
             yield "utf-16-le" if odd > even else "utf-16-be"
     else:
+        if _RARE_IN_UTF8.search(data) and not _WIDE_IN_UTF8.search(data):
+            yield "gb2312"
         yield "utf-8"
         if not _is_damaged_utf8(data):
             yield "cp1252" if _is_western(data) else "gb18030"

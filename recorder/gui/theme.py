@@ -87,6 +87,8 @@ def _style_sheet(dark: bool) -> str:
         QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {shade["text"]}; }}
         QPushButton[primary="true"]:disabled {{ background: {shade["line"]}; border-color: {shade["line"]};
                                                 color: {shade["muted"]}; }}
+        QCheckBox::indicator:unchecked {{ border: 1px solid {shade["muted"]}; border-radius: 2px;
+                                          background: {shade["base"]}; }}
         QFrame[card="true"] {{ background: {shade["base"]}; border: 1px solid {shade["line"]}; border-radius: 6px; }}
         QToolBar#navigation {{ background: {shade["base"]}; border: none; border-bottom: 1px solid {shade["line"]};
                                padding: 0 8px; spacing: 2px; }}

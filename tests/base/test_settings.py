@@ -1,0 +1,45 @@
+import pytest
+
+from recorder.base.errors import RecorderError
+from recorder.base.settings import Settings, load_settings, save_settings, settings_path
+from scripts import settings_reference
+
+
+def write(text, encoding="utf-8"):
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_bytes(text.encode(encoding))
+
+
+def test_the_reference_page_is_up_to_date():
+    assert settings_reference.PAGE.read_text("utf-8") == settings_reference.page()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_a_file_as_notepad_saves_it_reads_and_text_stays_text(encoding):
+    write("reviewer: 007\r\nkeys: {next: F2}\r\nvariants:\r\n  kinds: {slow: 等到菜单关闭}\r\n", encoding)
+    settings = load_settings()
+    assert (settings.reviewer, settings.keys.next, settings.variants.kinds) == ("007", "f2", {"slow": "等到菜单关闭"})
+    save_settings(settings)
+    assert load_settings() == settings
+
+
+def test_a_group_whose_lines_are_commented_out_has_its_defaults():
+    write("capture:\n  # fps: 15\n")
+    assert load_settings() == Settings()
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("capture: {fsp: 15}", "capture.fsp"),
+        ("keys: {next: f8}", "must differ"),
+        ("reviewer: a\nkeys: [", "line 2"),
+        ("[" * 5000, "settings.yaml"),
+    ],
+    ids=["misspelt", "one key twice", "broken", "deep"],
+)
+def test_a_wrong_setting_is_named(text, said):
+    write(text)
+    with pytest.raises(RecorderError) as raised:
+        load_settings()
+    assert said in str(raised.value)
