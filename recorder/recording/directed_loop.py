@@ -73,7 +73,8 @@ class DirectedLoop(StepLoop):
         if self._acting and not is_control:
             self._person |= not self._acting.performed
             self._end_acting()
-        self._lookout.note(raw, for_application=not is_control)
+        on_ours = not isinstance(raw, Key) and any(window.box.contains(raw.x, raw.y) for window in self._own.windows)
+        self._lookout.note(raw, for_application=not (is_control or on_ours))
         super()._on_input(raw)
 
     def _press(self, control: Control, t: float) -> None:

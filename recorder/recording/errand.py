@@ -8,8 +8,6 @@ from recorder.base.events import InputEvent, Move, Scroll, begins_input, clock
 from recorder.base.geometry import Area
 from recorder.capture.camera import Frame
 from recorder.media.comparison import state_differences
-from recorder.media.images import encode_png
-from recorder.media.pointer import draw_pointer
 from recorder.recording.confinement import places_of
 from recorder.recording.directions import Direction, Result, Seen
 
@@ -55,10 +53,7 @@ class Lookout:
 
     def show(self, frame: Frame, area: Area) -> Seen:
         self._seen, self._touched = (frame, area), False
-        pixels = frame.pixels.copy()
-        if frame.pointer:
-            draw_pointer(pixels, *frame.pointer)
-        png = base64.b64encode(encode_png(pixels)).decode()
+        png = base64.b64encode(frame.png).decode()
         return Seen(png=png, pointer=frame.pointer[1] if frame.pointer else None, scale=area.scale)
 
     def is_stale(self, action: Action, frame: Frame, area: Area) -> bool:

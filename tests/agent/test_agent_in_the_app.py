@@ -88,12 +88,12 @@ def test_from_the_record_page_the_reasoning_is_shown_and_never_recorded(display,
         display.xdotool("windowactivate", "--sync", display.window("^Run an agent"))
         wait_for(lambda: display.find_window("prompter") or display.xdotool("key", "Return", "sleep", 2))
         prompter = PrompterOnScreen(display)
-        prompter.await_colour("#ffffff")
-        wait_for(lambda: display.xdotool("key", "F9", "sleep", 0.8) or model.requests)
+        prompter.await_phase("waiting")
+        display.key("F9")
         prompter.await_colour("#ff3b30", least=20)  # The ring around the place that it aims at.
         prompter.await_phase("waiting")
         assert aim.practice.state().menu == ""
-        display.key("F9")
+        prompter.click(2)  # Allow.
         display.window("^Run an agent")
 
     (attempt,) = workspace.catalogue()

@@ -10,7 +10,7 @@ from recorder.plan.files import load_plan
 from recorder.review.verdict import verdict_of
 from tests.support.agents import DONE, ScriptedModel, move, verdict
 from tests.support.command import criticgui
-from tests.support.recording import done
+from tests.support.recording import Recording, done
 
 pytestmark = pytest.mark.x11
 PLAN = bundled("plans/practice.yaml")
@@ -62,8 +62,6 @@ def test_a_plan_is_completed_and_exported_after_review(agent, aim, practice, wor
 
 
 def test_a_wrong_click_is_caught_and_corrected_and_no_reference_is_displaced(agent, aim, practice, workspace, display):
-    from tests.support.recording import Recording
-
     recording = Recording(display, workspace, PLAN)
     reference = recording.take(lambda: display.click(*aim.box("document").centre))
     recording.end()

@@ -61,6 +61,7 @@ class BriefForm(QWidget):
         self.command = self._line(self.tr("Command"), str(context.memory.value(_COMMAND_KEY, "")), hint)
         self.mode.currentIndexChanged.connect(self._show_mode)
         self.private.toggled.connect(self._show_mode)
+        self.private.toggled.connect(lambda private: self.confirm.setChecked(not private))
 
     def show_task(self, task: OpenTask | None) -> None:
         self._task = task

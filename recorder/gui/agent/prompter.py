@@ -28,6 +28,10 @@ class AgentPrompter(Prompter):
         self.reasoning.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # It would open over the evidence.
         self.reasoning.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.aim.setFixedWidth(self.fontMetrics().height() * 12)
+        # These two are always there, so they come first: Allow must never appear where Stop was.
+        row = next(row for row in self.findChildren(QBoxLayout) if row.indexOf(self.buttons["hold"]) >= 0)
+        for place, name in enumerate(("hold", "mistake")):
+            row.insertWidget(place, self.buttons[name])
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
         layout.setStretch(0, 5)

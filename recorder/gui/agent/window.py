@@ -40,7 +40,7 @@ class AgentWindow(QDialog):
         self.review.clicked.connect(self._review)
         self._lay_out()
         self.review.hide()
-        self.resize(1060, 560)
+        self.resize(1060, 500)
 
     def open_for(self, task: OpenTask | None, targets: TargetPicker) -> None:
         """The area is read from the picker at each start, since it can be changed while this window is open."""
