@@ -62,6 +62,9 @@ PYTHON
 
 cat >env <<SHELL
 export WINEPREFIX="$folder/prefix" WINEDEBUG=-all LANG=C.UTF-8
+# With no cached bytecode, each command would compile every library that it imports.
+unset PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX="Z:$folder/bytecode"
 export WINEDLLOVERRIDES='ucrtbase,mscms=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
 SHELL
 printf '#!/bin/sh\n. "%s/env"\nexec wine "%s/py/python.exe" "$@"\n' "$folder" "$folder" >wpy

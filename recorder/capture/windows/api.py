@@ -204,8 +204,9 @@ def use_physical_pixels() -> bool:
     so this thread's is set too, if need be."""
     for setter in (user32.SetProcessDpiAwarenessContext, user32.SetThreadDpiAwarenessContext):
         for context in _PER_MONITOR_CONTEXTS:
-            if not _in_physical_pixels():
-                setter(context)
+            if _in_physical_pixels():
+                return True
+            setter(context)
     return _in_physical_pixels()
 
 

@@ -1,6 +1,6 @@
 """The screen through GDI, and the pointer, which GDI leaves out of a grab."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from ctypes import byref, memset, sizeof, string_at
 from ctypes.wintypes import LPVOID
 
@@ -49,6 +49,9 @@ class WindowsScreen:
         use_physical_pixels()  # Before mss, which would settle for an older mode.
         self._grabber = MssGrabber()
         self._names = {user32.LoadCursorW(None, number): name for number, name in _STANDARD.items()}
+        self._stand_in = None
+        with suppress(OSError):
+            self._stand_in = read_shape(user32.LoadCursorW(None, _ARROW), "unknown")
         self._shapes: dict[int, tuple[PointerShape | None, float]] = {}
 
     def grab(self, box: Box) -> Pixels:
@@ -74,7 +77,7 @@ class WindowsScreen:
         try:
             shape = read_shape(cursor, self._names.get(cursor, ""))
         except OSError:  # Where the pointer is matters even if its look is not to be had.
-            shape = known or read_shape(user32.LoadCursorW(None, _ARROW), "unknown")
+            shape = known or self._stand_in
         if shape and known and shape.digest == known.digest:
             shape = known
         if len(self._shapes) >= _MOST_SHAPES:
