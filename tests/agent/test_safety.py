@@ -20,11 +20,8 @@ PLAN = bundled("plans/practice.yaml")
 TASK = "run", "--task", "Tidy the report"
 
 
-def anything_held():
-    from recorder.capture.x11.connection import connect
-
-    with contextlib.closing(connect()) as connection:
-        return any(connection.query_keymap()) or bool(connection.screen().root.query_pointer().mask & 0x1F00)
+def anything_held(connection):
+    return any(connection.query_keymap()) or bool(connection.screen().root.query_pointer().mask & 0x1F00)
 
 
 def test_hostile_and_unparsable_replies_do_nothing(agent, practice, workspace, tmp_path):
@@ -87,24 +84,33 @@ def test_an_action_chosen_for_an_earlier_screen_is_not_done(agent, aim, practice
     assert "The screen changed" in model.asked["operator"][1].text
 
 
-def test_the_stop_key_works_during_a_model_call(agent, display):
+def test_taking_over_and_the_stop_key_work_during_a_model_call(agent, display):
     with ScriptedModel(operator=[HANG]) as model:
         run = agent(model, *TASK, "--yes", "--timeout", 3000)
         wait_for(lambda: model.requests)
+        display.key("F12")
+        run.until("yours")
+        display.key("F12")
+        wait_for(lambda: len(model.requests) == 2)
         display.key("F8")
         run.finish("stopped")
 
 
 def test_the_stop_key_ends_a_drag_and_leaves_nothing_held(agent, practice, display, workspace):
+    from recorder.capture.x11.connection import connect
+    from recorder.capture.x11.sender import X11Sender
+
     operator = [move("drag", position=[10, 100], to=[810, 470], modifiers=["ctrl", "shift"]), HANG]
     with ScriptedModel(operator=operator) as model:
         run = agent(model, *TASK, "--yes")
-        run.until("action")
-        wait_for(anything_held)
-        display.key("F8")
-        ending = run.finish("stopped")
+        # Both are opened beforehand: starting xdotool could take longer than the drag.
+        with contextlib.closing(connect()) as connection, contextlib.closing(X11Sender()) as hand:
+            wait_for(lambda: connection.screen().root.query_pointer().mask & 0x100)  # The left button.
+            for pressed in (True, False):
+                hand.key("f8", pressed)
+            ending = run.finish("stopped")
+            assert not anything_held(connection)
 
-    assert not anything_held()
     assert [workspace.attempt(each).complete for each in ending["attempts"]] == [False]
 
 
