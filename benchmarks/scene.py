@@ -46,7 +46,7 @@ class Patch(QWidget):
 
 
 def _editor(lines: int, scrolling: bool = False) -> QPlainTextEdit:
-    editor = QPlainTextEdit("\n".join(f"{n:5} {(_SENTENCE * 4)[n * 7 % 60 :][:200]}" for n in range(lines)))
+    editor = QPlainTextEdit("\n".join(f"{n:5} {(_SENTENCE * 4)[n * 7 % 60 :][:110]}" for n in range(lines)))
     editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
     bar = editor.verticalScrollBar()
     if scrolling:

@@ -14,4 +14,6 @@ TEST_PACKAGES = (
 if __name__ == "__main__":
     prepare((*APP_PACKAGES, *VIRTUAL_DISPLAY_PACKAGES, *TEST_PACKAGES), extra="dev")
     os.chdir(ROOT)
-    hand_over("-m", "pytest", *sys.argv[1:])
+    # On Linux each test has a display of its own and mostly waits for it; elsewhere they share the real one.
+    parallel = ["-n", "3", "--dist", "worksteal"] if sys.platform == "linux" else []
+    hand_over("-m", "pytest", *parallel, *sys.argv[1:])

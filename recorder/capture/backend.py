@@ -77,8 +77,8 @@ class Screen(Protocol):
     def grab(self, box: Box) -> Pixels:
         """A new contiguous array at native resolution, without the pointer."""
 
-    def may_have_changed(self, box: Box) -> bool:
-        """Since the last grab. Always true where the system does not tell."""
+    def part_to_grab(self, box: Box) -> Box | None:
+        """What may have changed in the box since this was last asked: all of it, where the system does not tell."""
 
     def pointer(self) -> Pointer | None: ...
 

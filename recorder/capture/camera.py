@@ -19,6 +19,7 @@ _MEMORY_SECONDS = 0.25
 _MEMORY_BYTES = 50_000_000
 # Some drawing (overlays, page flips) is never announced, so the screen is also grabbed unasked.
 _DISTRUST_SECONDS = 1.0
+_RESTING_POINTER_SECONDS = 0.2
 
 
 class Target(Model):
@@ -64,7 +65,7 @@ class Camera:
         self._screen = desktop.screen()
         self._frames: deque[Frame] = deque()
         self._layout: list[Monitor] = []
-        self._grabbed = 0.0
+        self._grabbed = self._pointer_seen = 0.0
         self.area: Area
 
     def aim(self, target: Target) -> Frame:
@@ -88,18 +89,18 @@ class Camera:
     def monitors_changed(self) -> bool:
         return self._desktop.monitors() != self._layout
 
-    def look(self, *, force: bool = False) -> Frame | None:
-        """The new frame, if the picture or the pointer has changed."""
+    def look(self, *, force: bool = False, pointer_at_rest: bool = False) -> Frame | None:
+        """The new frame, if the picture or the pointer has changed. A pointer at rest is asked after less often."""
         last, pixels, changed, t = self.latest, self.latest.pixels, None, clock()
-        announced = self._screen.may_have_changed(self.area.box)
-        if force or announced or t - self._grabbed > _DISTRUST_SECONDS:
-            grabbed = self._screen.grab(self.area.box)
-            t = self._grabbed = clock()
-            if grabbed.shape != pixels.shape:
-                raise RecorderError("The screen's size changed.")
-            if changed := changed_box(pixels, grabbed):
-                pixels = grabbed
-        pointer = self._pointer()
+        part = self._screen.part_to_grab(self.area.box)
+        if force or t - self._grabbed > _DISTRUST_SECONDS:
+            part, self._grabbed = self.area.box, t
+        if part:
+            pixels, changed = self._refreshed(pixels, part)
+            t = clock()
+        elif pointer_at_rest and t - self._pointer_seen < _RESTING_POINTER_SECONDS:
+            return None
+        pointer, self._pointer_seen = self._pointer(), t
         if changed is None and pointer == last.pointer:
             return None
         self._frames.append(Frame(t, pixels, pointer, changed))
@@ -118,6 +119,22 @@ class Camera:
 
     def close(self) -> None:
         self._screen.close()
+
+    def _refreshed(self, pixels: Pixels, part: Box) -> tuple[Pixels, Box | None]:
+        """The picture with one part of the desktop grabbed anew, and what changed in it."""
+        whole, grabbed = self.area.box, self._screen.grab(part)
+        if part == whole:
+            if grabbed.shape != pixels.shape:
+                raise RecorderError("The screen's size changed.")
+            changed = changed_box(pixels, grabbed)
+            return grabbed if changed else pixels, changed
+        place = part._replace(left=part.left - whole.left, top=part.top - whole.top)
+        changed = changed_box(pixels[place.slices], grabbed)
+        if changed is None:
+            return pixels, None
+        pixels = pixels.copy()
+        pixels[place.slices] = grabbed
+        return pixels, changed._replace(left=changed.left + place.left, top=changed.top + place.top)
 
     def _pointer(self) -> tuple[PointerShape, Point] | None:
         pointer = self._screen.pointer()

@@ -5,11 +5,11 @@ from collections import deque
 from dataclasses import replace
 from pathlib import Path
 
-from recorder.base.geometry import Box
+from recorder.base.geometry import Box, Point
 from recorder.capture.camera import Frame
 from recorder.capture.journal import LIVE_VIDEO, LineFile, Mark
 from recorder.media.images import Pixels, size_of
-from recorder.media.pointer import draw_pointer
+from recorder.media.pointer import PointerShape, draw_pointer
 from recorder.media.video_writer import VideoWriter
 
 _BACKLOG_BYTES = 50_000_000
@@ -25,6 +25,7 @@ class ClipWriter:
         self._ending = False
         self._wake = threading.Condition()
         self._canvas: Pixels | None = None
+        self._pointer: tuple[PointerShape, Point] | None = None
         self._pointer_box: Box | None = None
         self.dropped = 0
         self.error: Exception | None = None
@@ -81,7 +82,9 @@ class ClipWriter:
 
     def _encode(self, writer: VideoWriter, frame: Frame) -> None:
         pointer_box = frame.pointer[0].box_at(frame.pointer[1]) if frame.pointer else None
-        changed = _union(frame.changed, self._pointer_box, pointer_box) or Box(0, 0, 0, 0)
+        touched = frame.changed and pointer_box and frame.changed.overlap(pointer_box)
+        redraw = self._canvas is None or frame.pointer != self._pointer or bool(touched)
+        changed = _union(frame.changed, *((self._pointer_box, pointer_box) if redraw else ())) or Box(0, 0, 0, 0)
         if self._canvas is None:
             self._canvas = frame.pixels.copy()
         elif self._canvas.shape != frame.pixels.shape:
@@ -92,9 +95,9 @@ class ClipWriter:
             self._canvas[: part.shape[0], : part.shape[1]] = part
         else:
             self._canvas[changed.slices] = frame.pixels[changed.slices]
-        if frame.pointer:
+        if frame.pointer and (redraw or self._canvas.shape != frame.pixels.shape):
             draw_pointer(self._canvas, *frame.pointer)
-        self._pointer_box = pointer_box
+        self._pointer, self._pointer_box = frame.pointer, pointer_box
         time = max(frame.t - self._origin, 0.0)
         writer.write(self._canvas, time, changed)
         self._journal.add(Mark(clip_until=round(time, 4)))

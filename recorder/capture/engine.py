@@ -24,6 +24,7 @@ from recorder.media.changes import changed_regions, is_caret
 Ending = Literal["settled", "next-input", "time-out", "cut-off"]
 _MONITOR_CHECK_SECONDS = 0.5
 _JUST_BEFORE = 0.001
+_REST_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Engine:
         self._handover: _Handover | None = None
         self._moves_after_stop: list[Move] = []
         self._rested_at: Point | None = None
-        self._looked = self._monitors_checked = self.next_look = 0.0
+        self._looked = self._monitors_checked = self._touched = self.next_look = 0.0
         self.take: Take | None = None
 
     @property
@@ -103,6 +104,7 @@ class Engine:
     def feed(self, event: InputEvent) -> None:
         if self.take is None:
             return
+        self._touched = event.t
         if self.settling and isinstance(event, Move):
             self._moves_after_stop.append(event)
             return
@@ -157,7 +159,7 @@ class Engine:
                 frame = self.camera.aim(self._target)
                 take.was_resized |= self.camera.area != take.area
                 return frame
-        return self.camera.look(force=last_look)
+        return self.camera.look(force=last_look, pointer_at_rest=now - self._touched > _REST_SECONDS)
 
     def _accept(self, take: Take, frame: Frame, previous: Frame) -> None:
         if frame.changed and not is_caret(frame.changed, take.area.scale):

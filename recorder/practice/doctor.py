@@ -11,9 +11,9 @@ import numpy as np
 
 from recorder.base.bundled import bundled
 from recorder.base.errors import RecorderError, explain
-from recorder.base.events import ScreenChange
 from recorder.base.settings import Settings
 from recorder.capture.backend import open_desktop
+from recorder.media.video_reader import VideoReader
 from recorder.media.video_writer import VideoWriter, finish_clip
 from recorder.plan.files import load_plan
 from recorder.practice.remote import practice_window
@@ -25,6 +25,7 @@ from recorder.store.workspace import Workspace
 
 _LEAST_FREE_BYTES = 2 * 2**30
 _SLOWEST_REACTION = 1.5
+_VISIBLE_CHANGE = 5
 _TEXT = "Test 7@"
 _REPORT_IT = "Run the check again with your hands off. If it fails again, do not trust recordings made here."
 
@@ -102,7 +103,7 @@ def _self_test(settings: Settings) -> list[Finding]:
         before = script.practice.state().document
         typed, state = script.take(lambda: click_and_type(script), lambda state: _TEXT in state.document)
         findings.extend((_clicks(typed, state), _text(typed, state.document.removeprefix(before)), _frames(typed)))
-        findings.append(_clocks(script.take(lambda: script.click("Format"), lambda state: state.menu)[0]))
+        findings.append(_clocks(*script.take(lambda: script.click("Format"), lambda state: state.menu)))
 
     with tempfile.TemporaryDirectory() as folder, practice_window() as practice:
         script = Script(Workspace.open(Path(folder)), settings, practice)
@@ -138,15 +139,18 @@ def _frames(attempt: StoredAttempt) -> Finding:
     return Finding("Frames", True, f"{record.frames} frames show the window; {record.frames_dropped} dropped")
 
 
-def _clocks(attempt: StoredAttempt) -> Finding:
-    """A menu is far taller than anything that lights up under the pointer."""
+def _clocks(attempt: StoredAttempt, state: PracticeState) -> Finding:
     click = next((action for action in attempt.actions if action.clicked_button), None)
-    least = 40 * attempt.record.area.scale
-    changes = (each for each in attempt.events() if isinstance(each, ScreenChange))
-    shown = next((each.t for each in changes if each.box.top < least < each.box.bottom < 4 * least), None)
+    item, video, area = state.places.get("Remove watermark"), attempt.media()["video"], attempt.record.area
+    shown = None
+    if item and video:
+        (left, top), (right, bottom) = area.to_image(item.left, item.top), area.to_image(item.right, item.bottom)
+        with VideoReader(video) as clip:
+            pictures = [clip.frame(index)[top:bottom, left:right, :3].astype(int) for index in range(len(clip))]
+            changes = zip(clip.times, (np.abs(picture - pictures[0]).mean() for picture in pictures), strict=True)
+            shown = next((t for t, change in changes if change > _VISIBLE_CHANGE), None)
     if click is None or shown is None:
         return Finding("Clocks", False, "A click's effect was not seen.", _REPORT_IT)
     ok = 0 <= shown - click.start <= _SLOWEST_REACTION
-    return Finding(
-        "Clocks", ok, f"A menu showed {(shown - click.start) * 1000:.0f} ms after its click", "" if ok else _REPORT_IT
-    )
+    detail = f"A menu showed {(shown - click.start) * 1000:.0f} ms after its click"
+    return Finding("Clocks", ok, detail, "" if ok else _REPORT_IT)

@@ -48,6 +48,8 @@ class StepLoop:
         self._early_presses: deque[Control] = deque()
         self._ending = False
         self._view: View | None = None
+        self._heard = 0
+        self._shown_at: object = None
 
     def post(self, order: Order) -> None:
         self._inbox.put(partial(self._obey, order))
@@ -96,6 +98,7 @@ class StepLoop:
     def _drain(self, until: float) -> None:
         try:
             call = self._inbox.get(timeout=max(until - clock(), 0))
+            self._heard += 1
             for _ in range(self._inbox.qsize()):  # No more, so that a flood of input cannot starve the frames.
                 call()
                 call = self._inbox.get_nowait()
@@ -104,7 +107,10 @@ class StepLoop:
             pass
 
     def _show(self) -> None:
-        if not self._ending:
+        # During a take this is called for every frame, and the view changes only if something was heard.
+        state = self._takes.running and (self._takes.running.id, self._takes.engine.settling, self._heard)
+        if not self._ending and (not state or state != self._shown_at):
+            self._shown_at = state
             view = make_view(self._course, self._takes, self._watch.guidance, self._settings, bool(self._replay))
             if view != self._view:
                 self._view = view

@@ -39,7 +39,7 @@ def test_from_a_wheel_and_with_no_display_the_demo_records_labels_and_exports(tm
         *[("positive", "success")] * 7,
     ]
     assert {row["source"] for row in rows} == {"scripted"}
-    assert all((samples.parent / file).stat().st_size for row in rows for file in row["media"].values())
+    assert all((samples.parent / row["media"][m]).stat().st_size for row in rows for m in ("before", "after", "video"))
     assert (samples.parents[1] / "plans" / "documents" / "report.fodt").exists()
 
 

@@ -96,10 +96,8 @@ def test_record_label_and_export_a_watermark_from_the_app(display, office, works
                 assert pixels_of_colour(frame[-40:], colour, tolerance=8) < 100
 
     display.key("ctrl+3")
-    for number in range(1, 6):
-        app.review(
-            "1", "The screen shows it.", lambda n=number: sum(bool(a.reviews) for a in workspace.catalogue()) == n
-        )
+    for _ in attempts:
+        app.review(workspace, 1, "The screen shows it.")
     app.export(tmp_path / "from-app", "samples.jsonl")
     app.quit()
 

@@ -10,7 +10,6 @@ from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.x11
 NEXT, HOLD, RETAKE, MISTAKE, SKIP = range(5)
-ABOVE_GUIDE = slice(0, 690)
 MATCHES, DIFFERS, BOXES = "#1f8a48", "#b3600a", "#ff3b30"
 
 
@@ -18,7 +17,7 @@ def prompted(display, workspace, *options, steps=3):
     recording = Recording(display, workspace, write_plan(workspace, steps), *options, gui=True)
     prompter = PrompterOnScreen(display)
     prompter.await_phase("waiting")
-    settle(display, ABOVE_GUIDE)
+    settle(display)
     return recording, prompter
 
 
@@ -78,7 +77,7 @@ def test_the_restore_guide_follows_the_screen_and_its_ghost_stays_out_of_the_evi
     display.type("x")
     prompter.await_colour(DIFFERS)
 
-    settle(display, ABOVE_GUIDE)
+    settle(display)
     prompter.click(-1)
     area = reference.record.area.box.slices
     wait_for(lambda: pixels_of_colour(display.grab()[area], BOXES) > 20, "the ghost's boxes")
@@ -106,12 +105,12 @@ def test_a_replay_needs_confirming_and_any_real_key_stops_it_with_none_left_held
     recording.take(lambda: display.type("changed"))
     display.key("F12", *["BackSpace"] * 6)
     prompter.await_colour(DIFFERS)
-    settle(display, ABOVE_GUIDE)
+    settle(display)
     prompter.click(-2)
     prompter.await_colour("#ffd479", least=20)
     display.key("BackSpace")
     prompter.await_colour(MATCHES)
-    settle(display, ABOVE_GUIDE)
+    settle(display)
     assert practice.state().places["stamp"].centre == start, "nothing happens before the confirmation"
     prompter.click(-2)
 

@@ -1,5 +1,6 @@
 """The keys of the step loop, pressed for real over the practice window."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from recorder.base.events import Key
 from tests.support.command import criticgui, criticgui_json
 from tests.support.recording import Recording, done, flags, write_plan
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.x11
 
@@ -171,3 +173,21 @@ def test_a_second_recorder_is_refused_while_other_commands_run(display, practice
     assert criticgui_json("list") == []
     criticgui("check")
     assert recording.save().complete
+
+
+def test_the_application_notices_nothing_of_the_recorders_keys_not_even_a_lost_focus(display, workspace, tmp_path):
+    log = tmp_path / "xev.log"
+    with log.open("w") as output:
+        display.start(["stdbuf", "-oL", "xev", "-event", "keyboard", "-event", "focus"], stdout=output)
+    display.xdotool("windowactivate", "--sync", display.window("Event Tester"))
+    recording = Recording(display, workspace, write_plan(workspace))
+    recording.start()
+    display.xdotool("keydown", "a", "key", "F9", "keyup", "a")
+    recording.saved()
+    recording.expect("recording")
+    display.key("F12", "F7", "F8")
+    recording.ended()
+    display.key("b")
+    wait_for(lambda: log.read_text().count(", b)") == 2)
+    assert re.findall(r"keysym \w+, (\w+)", log.read_text()) == ["a", "a", "b", "b"]
+    assert "FocusOut" not in log.read_text()

@@ -8,7 +8,6 @@ from PIL import ImageColor
 
 from recorder.base.processes import python_module
 from recorder.gui.prompter.window import BACKGROUNDS
-from tests.support.display import settle
 from tests.support.waiting import wait_for
 
 
@@ -63,13 +62,20 @@ class App:
 
         return wait_for(pressed, what)
 
-    def review(self, digit, reason, saved):
-        """By keyboard alone. Until the sample has loaded the keys do nothing, so wait for it to be drawn."""
-        settle(self.display)
-        self.display.key(digit)
+    def review(self, workspace, digit, reason):
+        """By keyboard alone. The digit does nothing until the sample is on screen, and no harm after that."""
+
+        def reviews():
+            return sum(len(attempt.reviews) for attempt in workspace.catalogue())
+
+        def drafts():
+            return list(workspace.recordings.glob(".drafts/*/*.json"))
+
+        earlier = reviews()
+        wait_for(lambda: self.display.key(f"alt+{digit}") or drafts(), "the label to be picked")
         self.display.type(reason)
         self.display.key("ctrl+Return")
-        wait_for(saved, "the review to be saved")
+        wait_for(lambda: reviews() > earlier and not drafts(), "the review to be saved")
 
     def export(self, folder, last_file):
         self.display.key("ctrl+4")

@@ -35,9 +35,15 @@ class Display:
     def click(self, x, y, button=1):
         self.xdotool("mousemove", x, y, "click", button)
 
+    def search(self, *criteria):
+        """xdotool gives up if any window closes while it looks, which says nothing about the one that is sought."""
+        while True:
+            result = subprocess.run(["xdotool", "search", "--onlyvisible", *criteria], capture_output=True, check=False)
+            if b"BadWindow" not in result.stderr:
+                return result.stdout.decode().split()
+
     def find_window(self, title):
-        found = self.xdotool("search", "--onlyvisible", "--name", title, check=False).split()
-        return found[0] if found else None
+        return next(iter(self.search("--name", title)), None)
 
     def window(self, title):
         return wait_for(lambda: self.find_window(title), f"a window named {title}")
@@ -53,8 +59,9 @@ class Display:
             return np.array(screen.grab(screen.monitors[0]))
 
 
-def settle(display, rows=slice(None)):
+def settle(display):
     """Until the screen has been the same, but for a caret, over many looks."""
+    rows = slice(0, -130)  # Not the prompter, whose clock ticks.
     first, looks = display.grab()[rows], 0
 
     def same():

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 from contextlib import contextmanager, suppress
+from subprocess import CalledProcessError
 
 import numpy as np
 
@@ -67,9 +68,10 @@ class Writer:
         return place
 
     def open_menu(self):
-        windows = self.display.xdotool("search", "--onlyvisible", "--class", "office", check=False).split()
-        boxes = map(self.display.box_of, windows)
-        return next((box for box in boxes if box.height > 400 and box.width < 500), None)
+        with suppress(CalledProcessError):  # A tooltip can close between the two questions.
+            boxes = map(self.display.box_of, self.display.search("--class", "office"))
+            return next((box for box in boxes if box.height > 400 and box.width < 500), None)
+        return None
 
     def format_item(self, name):
         row = {"Columns": 12, "Watermark": 13}[name]

@@ -31,8 +31,8 @@ class MacScreen:
         self._scale = pixels.shape[1] / box.width
         return pixels
 
-    def may_have_changed(self, box: Box) -> bool:
-        return True
+    def part_to_grab(self, box: Box) -> Box | None:
+        return box
 
     def pointer(self) -> Pointer | None:
         with objc.autorelease_pool():  # This thread has no run loop to drain one.

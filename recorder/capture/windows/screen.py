@@ -57,8 +57,8 @@ class WindowsScreen:
     def grab(self, box: Box) -> Pixels:
         return self._grabber.grab(box)
 
-    def may_have_changed(self, box: Box) -> bool:
-        return True
+    def part_to_grab(self, box: Box) -> Box | None:
+        return box
 
     def pointer(self) -> Pointer | None:
         info = CURSORINFO(cbSize=sizeof(CURSORINFO))

@@ -31,7 +31,11 @@ class X11Desktop:
                 "This is a Wayland session, which hides other programs' input and pixels from a recorder.",
                 fix="Log out, and choose an X11 session (such as “Ubuntu on Xorg”) on the login screen.",
             )
-        missing = [name for name in ("RECORD", "XTEST", "XFIXES") if not self._connection.has_extension(name)]
+        missing = [
+            name
+            for name in ("RECORD", "XTEST", "XFIXES", "XInputExtension")
+            if not self._connection.has_extension(name)
+        ]
         if missing:
             raise RecorderError(f"The X server lacks {' and '.join(missing)}.", fix="Enable the extension in it.")
 

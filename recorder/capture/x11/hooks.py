@@ -13,13 +13,13 @@ from Xlib.ext import record
 from recorder.base.errors import RecorderError, explain
 from recorder.base.events import Button, InputEvent, MouseButton, Move, Scroll, clock
 from recorder.capture.x11.connection import LOST, Connection, connect, disconnect, display_lost, pending_events
-from recorder.capture.x11.keyboard import Keyboard, modifiers_in, symbol_of_key
+from recorder.capture.x11.keyboard import Keyboard, modifiers_in
+from recorder.capture.x11.swallowing import SwallowedKeys
 
 BUTTONS: dict[int, MouseButton] = {1: "left", 2: "middle", 3: "right", 8: "back", 9: "forward"}
 WHEEL = {4: (0, 1), 5: (0, -1), 6: (-1, 0), 7: (1, 0)}
-_EVENT = struct.Struct("=BB2xI12xhh4xH2x")
+_EVENT = struct.Struct("=BB2xI12xhh4xHxB")
 _CHANGE_KEYBOARD_MAPPING = 100
-_LOCKS = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
 _START_SECONDS = 20
 
 
@@ -54,9 +54,7 @@ class X11Hooks:
     ) -> None:
         self._emit, self._keyboard = emit, Keyboard()
         self._calibrate()
-        for code in filter(None, (self._control.keysym_to_keycode(symbol_of_key(name)) for name in swallow)):
-            for locks in _LOCKS:
-                self._control.screen().root.grab_key(code, locks, False, X.GrabModeAsync, X.GrabModeAsync)
+        self._swallowed = SwallowedKeys(self._control, swallow)
         wanted = dict.fromkeys(("core_replies", "delivered_events", "errors"), (0, 0)) | {
             "core_requests": (_CHANGE_KEYBOARD_MAPPING, _CHANGE_KEYBOARD_MAPPING),
             "device_events": (X.KeyPress, X.MotionNotify),
@@ -65,7 +63,8 @@ class X11Hooks:
             "client_started": False,
             "client_died": False,
         }
-        self._context = self._control.record_create_context(0, [record.AllClients], [wanted])
+        ranges = [wanted, wanted | {"device_events": self._swallowed.event_kinds}]
+        self._context = self._control.record_create_context(0, [record.AllClients], ranges)
         self._control.sync()
         self._thread = threading.Thread(target=self._listen, args=(connect(), fail), name="hooks", daemon=True)
         self._thread.start()
@@ -111,10 +110,11 @@ class X11Hooks:
         elif reply.category == record.FromClient and not reply.client_swapped:
             self._read_remappings(bytes(reply.data))
         elif reply.category == record.FromServer:
-            for kind, detail, milliseconds, x, y, state in _EVENT.iter_unpack(reply.data):
-                t = self._clock.to_local(milliseconds, arrived)
-                if event := self._translate(kind & 0x7F, detail, t, x, y, state):
-                    self._emit(event)
+            for raw_kind, detail, milliseconds, x, y, state, device in _EVENT.iter_unpack(reply.data):
+                if kind := self._swallowed.core_kind(raw_kind & 0x7F, detail, milliseconds, state, device & 0x7F):
+                    t = self._clock.to_local(milliseconds, arrived)
+                    if event := self._translate(kind, detail, t, x, y, state):
+                        self._emit(event)
 
     def _read_remappings(self, requests: bytes) -> None:
         while len(requests) >= 8:

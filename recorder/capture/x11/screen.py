@@ -31,16 +31,18 @@ class X11Screen:
         self._shape_known = False
 
     def grab(self, box: Box) -> Pixels:
-        self._clear_damage()  # First, so that whatever is drawn during the grab is reported again.
-        self._damaged = None
         return self._grabber.grab(box)
 
-    def may_have_changed(self, box: Box) -> bool:
+    def part_to_grab(self, box: Box) -> Box | None:
+        if self._damage is None:
+            return box
         self._read_events()
-        if self._damaged and not self._damaged.overlap(box):
-            self._damaged = None  # Else two changes on either side of the box would seem to span it.
-            self._clear_damage()
-        return self._damage is None or bool(self._damaged and self._damaged.overlap(box))
+        if self._damaged is None:
+            return None
+        damaged, self._damaged = self._damaged, None
+        self._clear_damage()  # Before the grab, so that whatever is drawn during it is reported again.
+        # A notice that crossed the clearing may be from either side of it, so it counts now and next time too.
+        return damaged.union(self._damaged or damaged).overlap(box)
 
     def pointer(self) -> Pointer | None:
         try:
@@ -57,13 +59,12 @@ class X11Screen:
         disconnect(self._connection)
 
     def _clear_damage(self) -> None:
-        if self._damage is not None:
-            try:
-                self._connection.damage_subtract(self._damage)
-                self._connection.sync()
-            except LOST:
-                raise display_lost() from None
-            self._read_events()
+        try:
+            self._connection.damage_subtract(self._damage)
+            self._connection.sync()
+        except LOST:
+            raise display_lost() from None
+        self._read_events()
 
     def _read_events(self) -> None:
         try:

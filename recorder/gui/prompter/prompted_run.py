@@ -139,7 +139,7 @@ class PromptedRun(QObject):
             return
         offers = {
             "skip": view.step is not None,
-            "replay": view.can_restore and not (view.guidance and view.guidance.result == "matches"),
+            "replay": view.can_restore and view.guidance is not None and view.guidance.result == "differs",
             "ghost": view.guidance is not None,
             "confirm": bool(self._unconfirmed),
             "describe": self._undescribed is not None,
