@@ -12,8 +12,8 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 _INTRODUCTION = """# Settings
 
 They are in `settings.yaml`, in the folder named by `CRITICGUI_CONFIG` or else in `%LOCALAPPDATA%\\criticgui` on
-Windows, `~/Library/Application Support/criticgui` on macOS and `~/.config/criticgui` on Linux. The log, `criticgui.log`,
-lies beside it. Write only what you change, and restart the app:
+Windows, `~/Library/Application Support/criticgui` on macOS and `~/.config/criticgui` on Linux. The log,
+`criticgui.log`, lies beside it. Write only what you change, and restart the app:
 
 ```yaml
 keys: {next: f2}

@@ -10,7 +10,7 @@ from recorder.actions.keyboard import reduce_keys
 from recorder.actions.model import Action, Target
 from recorder.actions.pointer import reduce_pointer
 from recorder.base.events import Commit, Element, Event, Foreground, InputEvent, InputHabits, ScreenChange, Scroll
-from recorder.base.geometry import Area, Box
+from recorder.base.geometry import Area
 
 _SAME_MOMENT = 0.002
 
@@ -54,16 +54,9 @@ def _with_target(action: Action, elements: Sequence[Element], area: Area) -> Act
     element = next((element for element in elements if abs(element.t - action.start) <= _SAME_MOMENT), None)
     if element is None:
         return action
-    return action.but(target=Target(name=element.name, role=element.role, box=_image_box(element.box, area)))
-
-
-def _image_box(box: Box | None, area: Area) -> Box | None:
-    visible = box.overlap(area.box) if box else None
-    if visible is None:
-        return None
-    across, down = area.size[0] / area.box.width, area.size[1] / area.box.height
-    left, top = area.to_image(visible.left, visible.top)
-    return Box(left, top, max(int(visible.width * across), 1), max(int(visible.height * down), 1))
+    return action.but(
+        target=Target(name=element.name, role=element.role, box=area.box_in_image(element.box) if element.box else None)
+    )
 
 
 def _in_clip(action: Action) -> Action:

@@ -68,6 +68,15 @@ class Area(Model):
         row = math.floor((y - self.box.top) * height / self.box.height)
         return min(max(column, 0), width - 1), min(max(row, 0), height - 1)
 
+    def box_in_image(self, box: Box) -> Box | None:
+        """The part of a box of the desktop that the image shows."""
+        visible = box.overlap(self.box)
+        if visible is None:
+            return None
+        across, down = self.size[0] / self.box.width, self.size[1] / self.box.height
+        size = max(int(visible.width * across), 1), max(int(visible.height * down), 1)
+        return Box(*self.to_image(visible.left, visible.top), *size)
+
     def to_desktop(self, x: float, y: float) -> tuple[float, float]:
         width, height = self.size
         return self.box.left + x * self.box.width / width, self.box.top + y * self.box.height / height

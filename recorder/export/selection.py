@@ -67,6 +67,7 @@ class Listed:
     blocked: LeftOut | None = None
     masks: int = 0
     hidden_texts: int = 0
+    in_agents_run: bool = False
 
     def passes(self, filters: Filters) -> bool:
         wanted = ((field.name, getattr(filters, field.name)) for field in fields(filters))
@@ -75,7 +76,7 @@ class Listed:
     def is_wanted(self, options: ExportOptions) -> bool:
         if not self.task:  # Its record cannot be read, which no filter should hide.
             return True
-        demonstrated = self.kind == REFERENCE and self.source != "agent_exploration"
+        demonstrated = self.kind == REFERENCE and not self.in_agents_run
         return self.passes(options.filters) and (demonstrated or options.format != "agentnet")
 
 
@@ -132,6 +133,7 @@ def listing(attempt: StoredAttempt, required_reviews: int, privacy: Privacy) -> 
         blocked=blocker_of(attempt, verdict, privacy),
         masks=len(privacy.masks),
         hidden_texts=len(privacy.texts),
+        in_agents_run=record.in_agents_run,
     )
 
 

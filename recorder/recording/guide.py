@@ -1,5 +1,6 @@
 """The restore guide: which screen a take should start from, and whether a picture shows it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -31,14 +32,15 @@ class Expected:
     def side(self) -> Literal["before", "after"]:
         return "after" if self.still.kind == "after" else "before"
 
-    def differences(self, frame: Frame) -> list[Box]:
+    def differences(self, frame: Frame, hidden: Sequence[Box] = ()) -> list[Box]:
         pointers = [self.still.pointer.position] if self.still.pointer else []
         pointers += [frame.pointer[1]] if frame.pointer else []
         scale = self.attempt.record.area.scale
-        return state_differences(self.pixels, frame.pixels, ignore=self.ignore, pointers=pointers, scale=scale)
+        ignore = [*self.ignore, *hidden]
+        return state_differences(self.pixels, frame.pixels, ignore=ignore, pointers=pointers, scale=scale)
 
-    def compare(self, frame: Frame) -> StartState:
-        boxes = sorted(self.differences(frame), key=lambda box: -box.width * box.height)[:_MOST_BOXES]
+    def compare(self, frame: Frame, hidden: Sequence[Box] = ()) -> StartState:
+        boxes = sorted(self.differences(frame, hidden), key=lambda box: -box.width * box.height)[:_MOST_BOXES]
         return StartState(result="differs" if boxes else "matches", compared_with=self.attempt.id, boxes=tuple(boxes))
 
 

@@ -93,7 +93,7 @@ class StepLoop:
         takes = self._takes
         assignment = None if takes.running or takes.queued or self._ending else self._course.next
         self._watch.expect(expected_start(self._course, assignment) if assignment else None)
-        self._watch.look(takes.stage.target, covered=takes.obstructed)
+        self._watch.look(takes.stage.target, [window.box for window in self._own.windows if window.in_grabs])
 
     def _drain(self, until: float) -> None:
         try:

@@ -175,6 +175,7 @@ class Takes:
             created_at=now(),
             source="agent_exploration" if attempt.assignment.origin else self._request.source,
             origin=attempt.assignment.origin,
+            takes_over=bool(self._request.trajectory) and attempt.assignment.origin is None,
             task=Task.of(plan),
             step=attempt.assignment.step,
             run=self._run,

@@ -89,6 +89,12 @@ class Intent(Record):
     area: Area
     habits: InputHabits = InputHabits()
     origin: Origin | None = None
+    takes_over: bool = False
+    """A person made it in the middle of an agent's run, from wherever the agent had got to."""
+
+    @property
+    def in_agents_run(self) -> bool:
+        return self.source == "agent_exploration" or self.takes_over
 
 
 class Attempt(Intent):

@@ -44,7 +44,7 @@ class Catalogue:
             if attempt.complete
             and not attempt.set_aside
             and attempt.variant is None
-            and attempt.record.source != "agent_exploration"
+            and not attempt.record.in_agents_run
         ]
 
     def reference(self, task_id: str, step_id: str) -> StoredAttempt | None:

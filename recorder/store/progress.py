@@ -75,8 +75,5 @@ def confirm_step(progress: StepProgress, author: str) -> list[StoredAttempt]:
 def attempts_without_step(plan: Plan, catalogue: Catalogue) -> list[StoredAttempt]:
     """The task's attempts whose step was deleted from the plan. They remain, under the wording they were made for."""
     present = set(plan.step_ids())
-    return [
-        attempt
-        for attempt in catalogue
-        if attempt.record.task.task_id == plan.task_id and attempt.record.step.id not in present
-    ]
+    own = (each for each in catalogue if each.record.task.task_id == plan.task_id and not each.record.in_agents_run)
+    return [attempt for attempt in own if attempt.record.step.id not in present]

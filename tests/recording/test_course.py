@@ -1,11 +1,15 @@
 """The parts of the step loop that need no screen."""
 
+import os
+import subprocess
+
 import pytest
 
 from recorder.actions.model import Action
 from recorder.base.errors import RecorderError
 from recorder.base.events import Button, Key, Move
 from recorder.base.geometry import Area, Box
+from recorder.base.processes import python_module
 from recorder.base.settings import Settings
 from recorder.capture.own_input import OwnInput, OwnWindow
 from recorder.capture.settling import is_hover_effect
@@ -14,6 +18,7 @@ from recorder.recording.kinds import find_kind, suggested_kinds
 from recorder.recording.placement import docked
 from recorder.recording.working_copy import fresh_copy, is_document
 from recorder.store.attempt import Variant
+from recorder.store.progress import attempts_without_step
 from tests.support.attempts import add_attempt, make_plan
 from tests.support.command import criticgui, criticgui_json
 from tests.support.recording import write_plan
@@ -148,3 +153,18 @@ def test_wrong_options_are_named(workspace, options, said):
 def test_a_draft_is_not_recorded(workspace):
     (workspace.plans / "draft.txt").write_text("h0: A\nl0: B\na0: C\n")
     assert "plan freeze" in criticgui("record", workspace.plans / "draft.txt", "--no-gui", ok=False).stderr
+
+
+def test_a_gbk_console_shows_chinese_and_escapes_what_it_cannot(workspace):
+    add_attempt(workspace, make_plan(steps=["输入“草稿” 😀"]))
+    listed = subprocess.run(
+        python_module("recorder", "list"), capture_output=True, env=os.environ | {"PYTHONIOENCODING": "gbk"}, check=True
+    )
+    assert "输入“草稿” \\U0001f600" in listed.stdout.decode("gbk")
+
+
+def test_an_agents_run_gives_no_references_and_no_attempts_at_deleted_steps(workspace):
+    add_attempt(workspace, source="agent_exploration")
+    add_attempt(workspace, takes_over=True)
+    assert course_of(workspace).next.step.index == 0, "neither is a reference"
+    assert attempts_without_step(make_plan(steps=[]), workspace.catalogue()) == []

@@ -58,6 +58,10 @@ def test_with_no_room_it_hides_during_takes_and_f9_saves_and_waits(display, work
     display.click(600, 780)
     attempt = recording.save("F9")
     prompter.await_phase("waiting")
+    display.key("F12")
+    prompter.await_colour(DIFFERS)
+    display.xdotool("mousemove", 600, 400, "click", "--repeat", 4, "--delay", 100, 1)  # Round to the first colour.
+    prompter.await_colour(MATCHES)
     recording.end()
 
     assert done(attempt) == [("left click", (600, 780))]

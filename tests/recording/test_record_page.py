@@ -1,7 +1,10 @@
 """The Record page, between runs."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QInputDialog, QMessageBox
 
 from recorder.base.events import Key
@@ -168,3 +171,14 @@ def test_a_broken_plan_says_what_is_wrong_and_cannot_start(workspace, open_page)
     page = open_page()
     assert "line" in page._empty.advice.text()
     assert not page.commands["start"].isEnabled()
+
+
+@pytest.mark.parametrize(("name", "opens_it"), [("report.docx", True), ("report.bat", False)])
+def test_a_fresh_copy_is_opened_only_if_it_is_a_document(workspace, open_page, monkeypatch, name, opens_it):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(Path(url.toLocalFile())))
+    (workspace.plans / name).write_bytes(b"content")
+    save_plan(make_plan().model_copy(update={"task_file": name}), workspace.plans / "plan.yaml")
+    open_page().set_up.open_button.click()
+    (copy,) = workspace.recordings.glob(f".working-copies/*/*/{name}")
+    assert opened == [copy if opens_it else copy.parent]

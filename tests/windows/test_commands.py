@@ -1,16 +1,21 @@
 """The commands, run by Windows Python on the real back end."""
 
 import json
+import os
 import queue
 import subprocess
 import threading
+from contextlib import contextmanager
 
 import numpy as np
 
 from recorder.base.geometry import Box
 from recorder.base.processes import child_process, python_module
+from recorder.gui.prompter.window import BACKGROUNDS
 from recorder.media.images import read_image
+from tests.support.app import pixels_of_colour
 from tests.support.command import criticgui, criticgui_json
+from tests.support.recording import done, flags, write_plan
 from tests.support.video import decode
 from tests.support.waiting import wait_for
 
@@ -23,14 +28,11 @@ def ink(pixels):
     return int(np.sum(pixels[TEXT_BOX.slices][..., :3].max(axis=2) < 128))
 
 
-def test_a_step_is_recorded_labelled_and_exported(form, workspace, tmp_path):
-    plan = workspace.root / "plans" / "草稿.txt"
-    plan.write_text("h0: Fill in the form\nl0: Name it\na0: Type Draft 草稿\na1: Type the password\n", "utf-8")
-    criticgui("plan", "convert", plan, plan := plan.with_suffix(".yaml"))
-    criticgui("plan", "freeze", plan, "--reviewer", "r1")
-    form.focus("ok")
-    command = python_module("recorder", "record", str(plan), "--no-gui", "--json")
-    with child_process(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as recorder:
+@contextmanager
+def recording(plan, *options):
+    command = python_module("recorder", "record", str(plan), "--json", *options)
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    with child_process(command, env=os.environ | ON_THE_REAL_SCREEN, **pipes) as recorder:
         lines = queue.SimpleQueue()
         threading.Thread(target=lambda: [lines.put(line) for line in recorder.stdout], daemon=True).start()
 
@@ -40,6 +42,32 @@ def test_a_step_is_recorded_labelled_and_exported(form, workspace, tmp_path):
             return line
 
         until("ready")
+        yield recorder, until
+
+
+def test_the_prompter_is_in_no_still_and_leaves_the_keyboard_with_the_application(form, workspace):
+    with recording(write_plan(workspace)) as (recorder, until):
+        form.press("f9")
+        until("recording")
+        form.press(*"ab")
+        wait_for(lambda: form.text() == "ab")
+        form.press("f8")
+        attempt = workspace.attempt(until("saved")["attempt"])
+        form.press("f8")
+        assert recorder.wait(60) == 0
+    assert done(attempt) == [("write", "ab")]
+    assert "recorder-visible" not in flags(attempt)
+    for still in attempt.record.stills:
+        assert not any(pixels_of_colour(attempt.pixels(still), colour) for colour in BACKGROUNDS.values())
+
+
+def test_a_step_is_recorded_labelled_and_exported(form, workspace, tmp_path):
+    plan = workspace.root / "plans" / "草稿.txt"
+    plan.write_text("h0: Fill in the form\nl0: Name it\na0: Type Draft 草稿\na1: Type the password\n", "utf-8")
+    criticgui("plan", "convert", plan, plan := plan.with_suffix(".yaml"))
+    criticgui("plan", "freeze", plan, "--reviewer", "r1")
+    form.focus("ok")
+    with recording(plan, "--no-gui") as (recorder, until):
         form.press("f9")
         until("recording")
         form.click(300, 120)

@@ -58,7 +58,7 @@ class StepActions(QObject):
     def toggle_set_aside(self, task: OpenTask, attempt: StoredAttempt) -> None:
         """A reference that is put back into use takes the place of the present one."""
         record = attempt.record
-        is_reference = attempt.variant is None and record.source != "agent_exploration"
+        is_reference = attempt.variant is None and not record.in_agents_run
         displaced = task.catalogue.references(record.task.task_id, record.step.id) if is_reference else []
         for other in displaced if attempt.set_aside else ():
             self._do(partial(other.add_note, AttemptNote(author=self._author, set_aside=True)))

@@ -44,10 +44,15 @@ class Header(QWidget):
 
     def show_attempt(self, attempt: StoredAttempt, banner: str = "", reminders: tuple[str, ...] = ()) -> None:
         task, step, texts = attempt.record.task, attempt.record.step, attempt.instructions
+        parents = " › ".join(filter(None, (texts.milestone, texts.subtask)))
         _say(self.task, " · ".join(filter(None, (task.software, task.query or task.task_id))))
-        _say(self.parents, f"{step.position} · " + " › ".join(filter(None, (texts.milestone, texts.subtask))))
+        _say(self.parents, " · ".join(filter(None, (step.position, parents))))
         _say(self.banner, banner)
-        _say(self.expected, self.tr("Expected: {}").format(step.expected) if step.expected else "")
+        described = attempt.record.origin.description if attempt.record.origin and not texts.step.strip() else ""
+        if described:  # It helps to word the instruction, and is never taken for it.
+            _say(self.expected, self.tr("The agent described its action as: {}").format(described))
+        else:
+            _say(self.expected, self.tr("Expected: {}").format(step.expected) if step.expected else "")
         self.instruction.show_text(texts.step.strip())
         self.editor.setText(texts.step)
         self.editor.setVisible(not texts.step.strip() and not banner)
