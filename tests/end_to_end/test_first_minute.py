@@ -62,4 +62,4 @@ def test_the_doctor_names_the_fix_for_wayland(workspace):
 
 
 def test_the_app_says_that_it_needs_a_display():
-    assert "There is no display" in criticgui(ok=False).stderr
+    assert "There is no display" in criticgui(ok=False, env={"QT_QPA_PLATFORM": ""}).stderr

@@ -152,6 +152,7 @@ def test_a_time_out_leaves_the_form_as_it_was(dialog, qtbot, context):
 def test_drafting_with_no_server_by_the_clipboard(dialog, qtbot):
     page, clipboard = dialog.parent(), QApplication.clipboard()
     assert dialog.ways.currentIndex() == BY_HAND
+    clipboard.clear()
     dialog.copy_prompt.click()
     qtbot.waitUntil(lambda: "Mark it" in clipboard.text(), timeout=PATIENCE)
     dialog.copy_screenshot.click()

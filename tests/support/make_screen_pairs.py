@@ -43,8 +43,9 @@ class Pairs:
 
     def blink(self, name):
         first = self.display.grab()
-        wait_for(lambda: changed_box(first, self.display.grab()), "the caret to blink")
-        self.add(name, False, self.shot(first), pixels=self.display.grab())
+        looks = []
+        wait_for(lambda: looks.append(self.display.grab()) or changed_box(first, looks[-1]), "the caret to blink")
+        self.add(name, False, self.shot(first), pixels=looks[-1])
 
     def point(self, x, y):
         self.display.xdotool("mousemove", x, y)
