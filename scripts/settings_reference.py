@@ -11,7 +11,9 @@ from recorder.base.settings import Settings
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 _INTRODUCTION = """# Settings
 
-They are in `settings.yaml`, in the folder named by `CRITICGUI_CONFIG` or else in `%LOCALAPPDATA%\\criticgui` on
+File › Settings edits the everyday ones. A run that is under way keeps those that it began with.
+
+All are in `settings.yaml`, in the folder named by `CRITICGUI_CONFIG` or else in `%LOCALAPPDATA%\\criticgui` on
 Windows, `~/Library/Application Support/criticgui` on macOS and `~/.config/criticgui` on Linux. The log,
 `criticgui.log`, lies beside it. Write only what you change, and restart the app:
 

@@ -14,9 +14,8 @@ from recorder.base.records import describe
 from recorder.base.text import read_text
 
 _SIZE_LIMIT = 100_000
-KeyName = Annotated[
-    str, StringConstraints(to_lower=True, pattern=r"(?i)^(f([1-9]|1\d|2[0-4])|pause|scrolllock|insert)$")
-]
+RECORDER_KEYS = (*(f"f{number}" for number in range(1, 25)), "pause", "scrolllock", "insert")
+KeyName = Annotated[str, StringConstraints(to_lower=True, pattern=f"(?i)^({'|'.join(RECORDER_KEYS)})$")]
 
 
 class _Group(BaseModel):

@@ -85,6 +85,7 @@ class MainWindow(QMainWindow):
     def _table(self) -> list[Command]:
         return [
             Command("folder", self.tr("Show the workspace's folder"), self._show_folder, icon="folder-outline"),
+            Command("settings", self.tr("Settings…"), self._show_settings, ("Ctrl+,",), "cog-outline"),
             Command("quit", self.tr("Quit"), self.close, ("Ctrl+Q",)),
             Command("shortcuts", self.tr("Keyboard shortcuts"), self._show_shortcuts, ("F1",), "keyboard-outline"),
             Command("doctor", self.tr("Check this computer…"), self.check_computer, icon="stethoscope"),
@@ -104,7 +105,7 @@ class MainWindow(QMainWindow):
         where.setAccessibleName(self.tr("Workspace"))
         bar.addWidget(where)
         self.addToolBar(bar)
-        self.menuBar().addMenu(self.tr("&File")).addActions(self._actions("folder", "quit"))
+        self.menuBar().addMenu(self.tr("&File")).addActions(self._actions("folder", "settings", "quit"))
         self._page_menu = self.menuBar().addMenu("")
         self.menuBar().addMenu(self.tr("&Help")).addActions(self._actions("shortcuts", "doctor"))
         self.statusBar()
@@ -119,6 +120,18 @@ class MainWindow(QMainWindow):
 
     def _show_folder(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(self.context.workspace.root))
+
+    def _show_settings(self) -> None:
+        from recorder.gui.settings_dialog import SettingsDialog
+
+        dialog = SettingsDialog(self, self.context.settings)
+        dialog.accepted.connect(self._reenter_page)
+        dialog.open()
+
+    def _reenter_page(self) -> None:
+        if self.page:
+            self.page.leave()
+            self.page.enter()
 
     def _show_shortcuts(self) -> None:
         from recorder.gui.shortcut_sheet import ShortcutSheet
