@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 COLOURS = ("#ffffff", "#ff0000", "#00ff00", "#0000ff", "#ffff00")
@@ -56,6 +56,14 @@ def _editor(lines: int, scrolling: bool = False) -> QPlainTextEdit:
     return editor
 
 
+def _document() -> QPlainTextEdit:
+    """Most of a screen of text, with the caret at its end."""
+    editor = _editor(50)
+    editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
+    editor.moveCursor(QTextCursor.MoveOperation.End)
+    return editor
+
+
 def main(kind: str) -> None:
     app = QApplication(["scene"])
     scenes: dict[str, Callable[[], QWidget]] = {
@@ -63,7 +71,7 @@ def main(kind: str) -> None:
         "late": lambda: Patch(delay_ms=600),
         "spinner": lambda: Patch(spinner=True),
         "still": lambda: _editor(200),
-        "typing": lambda: _editor(200),
+        "typing": _document,
         "scrolling": lambda: _editor(3000, scrolling=True),
     }
     if kind == "still":
