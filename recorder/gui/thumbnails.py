@@ -8,7 +8,7 @@ from PySide6.QtCore import QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
-from recorder.gui.review.prefetch import Prefetcher
+from recorder.gui.prefetch import Prefetcher
 from recorder.gui.theme import colour
 
 _KEPT = 200

@@ -10,9 +10,9 @@ from recorder.critic.exhibit import exhibits_of
 from recorder.critic.scoring import Case
 from recorder.export.sample import Sample
 from recorder.gui.commands import Command, Commands
+from recorder.gui.controls import row, tool_button
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.review.canvas import Canvas, Pane
-from recorder.gui.review.controls import row, tool_button
 from recorder.gui.review.evidence import Picture
 from recorder.gui.review.overlays import Overlay
 from recorder.gui.review.wording import look_of

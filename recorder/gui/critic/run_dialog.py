@@ -24,10 +24,10 @@ from recorder.critic.questions import Marking
 from recorder.critic.running import CONCURRENCY, RunOptions, default_file
 from recorder.critic.setup import Evidence, Level, Setup, usual_changes
 from recorder.export.reading import Export
-from recorder.gui.critic.server_form import ServerForm
+from recorder.gui.controls import Chooser, row
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.page import Context
-from recorder.gui.review.controls import Chooser, row
+from recorder.gui.server_form import ServerForm
 from recorder.gui.widgets import Text
 
 _TYPING_MS = 300

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from recorder.critic import tables
 from recorder.critic.metrics import Rates
 from recorder.critic.scoring import Score
-from recorder.gui.review.controls import Chooser, row
+from recorder.gui.controls import Chooser, row
 from recorder.gui.theme import colour
 from recorder.gui.widgets import Text, tooltip
 

@@ -25,8 +25,8 @@ from recorder.export.exporter import ExportResult, export_dataset
 from recorder.export.options import ExportOptions, Filters
 from recorder.export.overview import Overview, counts_by
 from recorder.export.selection import Listed
+from recorder.gui.activity import Activity
 from recorder.gui.commands import Command, Commands
-from recorder.gui.dataset.activity import Activity
 from recorder.gui.dataset.attempt_list import AttemptList
 from recorder.gui.dataset.charts import Chart
 from recorder.gui.dataset.export_dialog import ExportDialog

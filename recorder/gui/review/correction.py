@@ -10,8 +10,8 @@ from recorder.actions.code import code_lines
 from recorder.actions.model import Action
 from recorder.actions.text import confirm_text
 from recorder.base.errors import RecorderError, explain
+from recorder.gui.controls import row
 from recorder.gui.jobs import run_job
-from recorder.gui.review.controls import row
 from recorder.gui.review.reason_box import ReasonBox
 from recorder.gui.widgets import Text
 from recorder.review.corrections import actions_from_code

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QProgressBa
 from recorder.base.errors import RecorderError, explain
 from recorder.base.progress import Progress
 from recorder.critic.opinions import Adviser, Check, UndecidedError
-from recorder.gui.critic.server_form import ServerForm
+from recorder.gui.controls import row
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.page import Context
-from recorder.gui.review.controls import row
 from recorder.gui.review.wording import look_of
+from recorder.gui.server_form import ServerForm
 from recorder.gui.widgets import Text
 from recorder.review.desk import Desk
 

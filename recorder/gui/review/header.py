@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from recorder.actions.text import needs_confirmation
-from recorder.gui.review.controls import row
+from recorder.gui.controls import row
 from recorder.gui.review.wording import tr
 from recorder.gui.widgets import ElidedText, Text, tooltip
 from recorder.review.corrections import open_flags

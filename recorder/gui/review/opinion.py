@@ -9,11 +9,11 @@ from recorder.base.errors import RecorderError, explain
 from recorder.base.progress import Progress
 from recorder.critic.opinions import NO_REASON, Adviser, UndecidedError
 from recorder.gui.commands import Command, Commands
-from recorder.gui.critic.server_form import ServerForm
+from recorder.gui.controls import row, tool_button
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.page import Context
-from recorder.gui.review.controls import row, tool_button
 from recorder.gui.review.wording import look_of
+from recorder.gui.server_form import ServerForm
 from recorder.gui.theme import Tone
 from recorder.gui.widgets import ElidedText, Text, show_error
 from recorder.store.reviews import Review

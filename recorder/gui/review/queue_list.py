@@ -8,8 +8,8 @@ from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from recorder.base.errors import RecorderError
+from recorder.gui.prefetch import Prefetcher
 from recorder.gui.review.evidence import read_qimage
-from recorder.gui.review.prefetch import Prefetcher
 from recorder.gui.review.wording import Look, look_of
 from recorder.gui.theme import Tone, colour, icon
 from recorder.gui.widgets import tooltip

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QV
 
 from recorder.base.errors import RecorderError
 from recorder.gui.commands import Commands
-from recorder.gui.review.controls import Chooser, compact, row, tool_button
+from recorder.gui.controls import Chooser, compact, row, tool_button
 from recorder.gui.review.queue_list import QueueList
 from recorder.gui.review.wording import look_of, source_name
 from recorder.gui.widgets import ElidedText, Text, tooltip

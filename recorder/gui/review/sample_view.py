@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from recorder.gui.commands import Command, Commands
+from recorder.gui.controls import tool_button
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.page import Context
-from recorder.gui.review.controls import tool_button
 from recorder.gui.review.header import Header
 from recorder.gui.review.scene import Comparison
 from recorder.gui.review.viewer import EvidenceViewer

@@ -9,9 +9,9 @@ from recorder.actions.model import Action
 from recorder.actions.text import needs_confirmation
 from recorder.base.errors import RecorderError, explain
 from recorder.gui.commands import Command, Commands
+from recorder.gui.controls import tool_button
 from recorder.gui.identity import ask_reviewer
 from recorder.gui.page import Context
-from recorder.gui.review.controls import tool_button
 from recorder.gui.review.correction import CorrectionDialog
 from recorder.gui.review.disclosure import Disclosure
 from recorder.gui.review.opinion import Opinion

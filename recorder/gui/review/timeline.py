@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from recorder.actions.model import Action
 from recorder.gui.commands import Commands, keys_of
-from recorder.gui.review.controls import compact, row, tool_button
+from recorder.gui.controls import compact, row, tool_button
 from recorder.gui.review.overlays import ACTION, MARK, SELECTED
 from recorder.gui.review.player import SPEEDS, Player
 from recorder.gui.theme import colour, icon

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QPushButton, QVBoxLayout, QWidget
 
 from recorder.gui.commands import Command, Commands
-from recorder.gui.review.controls import Chooser, compact, row, tool_button
+from recorder.gui.controls import Chooser, compact, row, tool_button
 from recorder.gui.review.reason_box import ReasonBox
 from recorder.gui.review.wording import look_of, question_texts
 from recorder.gui.theme import icon

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from recorder.base.geometry import Box
 from recorder.gui.commands import Command, Commands
+from recorder.gui.controls import row, tool_button
+from recorder.gui.prefetch import Prefetcher
 from recorder.gui.review.action_list import ActionList
 from recorder.gui.review.canvas import Canvas
-from recorder.gui.review.controls import row, tool_button
 from recorder.gui.review.evidence import Pair, Picture, load_pair, load_picture
 from recorder.gui.review.overlays import Overlay
 from recorder.gui.review.player import SPEEDS, Player
 from recorder.gui.review.pointers import PointerChange
-from recorder.gui.review.prefetch import Prefetcher
 from recorder.gui.review.scene import Comparison, Mode, Scene
 from recorder.gui.review.timeline import Transport
 from recorder.gui.widgets import ElidedText
