@@ -35,7 +35,7 @@ class AgentRun:
         if brief.options.uses("notes") or brief.explores:
             read_notes(workspace, brief.plan.software)
         self._model = AgentModel(settings.model, brief)
-        self.log = workspace.root / "trajectories" / f"{self.id}.jsonl"
+        self.log = workspace.trajectories / f"{self.id}.jsonl"
         self.error: RecorderError | None = None
         """Why the run ended, if its result is ``error``."""
         self._device: DesktopDevice | None = None

@@ -24,6 +24,9 @@ class CancelledError(RecorderError):
 
 _OS_FIXES = {
     errno.ENOSPC: ("The disk is full.", "Free some space, then try again."),
+    errno.EDQUOT: ("Your share of the disk is full.", "Free some space, then try again."),
+    errno.EFBIG: ("The disk takes no file this large.", "Use another disk, or raise the limit on file sizes."),
+    errno.EIO: ("The disk failed to read or write.", "Check that it is connected, then try again."),
     errno.EROFS: ("This place is read-only.", "Choose a folder that you can write to."),
     errno.EACCES: ("Permission was denied.", "Check its permissions, and close any program that holds it."),
     errno.EPERM: ("Permission was denied.", "Check its permissions, and close any program that holds it."),
@@ -33,13 +36,18 @@ _OS_FIXES = {
 }
 
 
-def explain(error: BaseException) -> RecorderError:
-    """Any exception as a message for the user."""
+def stops_all_writing(error: BaseException) -> bool:
+    """Work on many items ends at such an error, rather than reporting it for each."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+
+
+def explain(error: BaseException, where: object = None) -> RecorderError:
+    """Any exception as a message for the user. ``where`` serves if the system names no file, as when a write fails."""
     if isinstance(error, RecorderError):
         return error
     if isinstance(error, OSError):
         what, fix = _OS_FIXES.get(error.errno or 0, (f"{error.strerror or error}.", ""))
-        return RecorderError(what, where=error.filename, fix=fix)
+        return RecorderError(what, where=error.filename or where, fix=fix)
     return RecorderError(
         f"Unexpected {type(error).__name__}: {error}.",
         fix="This is a fault in the recorder. Please report it; CRITICGUI_DEBUG=1 prints the details.",

@@ -1,14 +1,23 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
+import contextlib
+import errno
 import hashlib
 import os
 import re
 import secrets
+import shutil
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
+TEMPORARY_FILES = f".{'[0-9a-f]' * 8}.tmp"
+"""The pattern of what ``write_atomic`` leaves if it is killed."""
 _RENAME_PATIENCE = 3.0
+_APPEND_PATIENCE = 60.0
+_LOCK_FILE = "lock"
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)$")
 
 
@@ -30,16 +39,86 @@ def write_atomic(path: Path, content: bytes | str) -> None:
 
 
 def append_line(path: Path, line: str) -> None:
-    """Add one line durably. A line that an earlier crash cut short is closed first, so it cannot spoil this one."""
+    """Add one line durably, or nothing. A line that a power cut left open is closed first, lest it spoil this one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as file:
-        if file.seek(0, os.SEEK_END):
-            file.seek(-1, os.SEEK_END)
-            if file.read(1) != b"\n":
-                line = "\n" + line
-        file.write(line.encode() + b"\n")
-        file.flush()
-        os.fsync(file.fileno())
+    with path.open("a+b", buffering=0) as file:
+        _await_turn(file, path)
+        data, size = line.encode() + b"\n", file.seek(0, os.SEEK_END)
+        if size:
+            file.seek(size - 1)
+            data = data if file.read(1) == b"\n" else b"\n" + data
+        try:
+            while data:
+                data = data[file.write(data) :]
+            os.fsync(file.fileno())
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                file.truncate(size)  # A full disk takes part of a line, which would read as damage for ever.
+            error.filename = str(path)
+            raise
+
+
+def _await_turn(file: BinaryIO, path: Path) -> None:
+    """On Windows, two programs that append at once overwrite each other."""
+    deadline = time.monotonic() + _APPEND_PATIENCE
+    while _lock(file) is False:
+        if time.monotonic() > deadline:
+            raise PermissionError(errno.EACCES, "The file is locked", str(path))
+        time.sleep(0.005)
+
+
+def _lock(file: BinaryIO) -> bool | None:
+    """Until the file is closed or its process dies. False if another has it; None on a disk that has no locks."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(2**31 - 2)  # Nobody can read a locked byte, so take one far beyond the content.
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return False if error.errno in (errno.EAGAIN, errno.EACCES) else None
+    return True
+
+
+@contextlib.contextmanager
+def held_folder(folder: Path, *, only_if_sure: bool = False) -> Iterator[bool]:
+    """Make a folder for work in progress, or take over one whose process died, and remove it afterwards.
+
+    Yields False, and touches nothing, if a living process holds it; with ``only_if_sure``, also if that is unknown.
+    """
+    path, held = folder / _LOCK_FILE, False
+    try:
+        with contextlib.ExitStack() as stack:
+            folder.mkdir(exist_ok=True)
+            with contextlib.suppress(FileNotFoundError):  # Its last holder is just removing it.
+                file = stack.enter_context(path.open("ab", buffering=0))
+                locked = _lock(file)
+                free = not only_if_sure if locked is None else locked
+                held = free and os.path.samestat(os.fstat(file.fileno()), path.stat())
+            if held:
+                stack.callback(_empty, folder)
+            yield held
+    finally:
+        if held:
+            with contextlib.suppress(OSError):
+                if sys.platform == "win32":  # There an open file cannot be deleted: not ours, nor a new holder's.
+                    path.unlink(missing_ok=True)
+                folder.rmdir()
+
+
+def _empty(folder: Path) -> None:
+    """The lock goes last, while it is still held, so that nobody can take the folder over half-way."""
+    with contextlib.suppress(OSError):
+        for path in [path for path in folder.iterdir() if path.name != _LOCK_FILE]:
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink()
+        (folder / _LOCK_FILE).unlink()
 
 
 def rename(source: Path, target: Path) -> None:

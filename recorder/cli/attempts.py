@@ -29,6 +29,8 @@ def list_attempts(
     catalogue = opened.catalogue(task)
     for problem in catalogue.problems:
         warn(f"Not listed: {problem}")
+    for problem in (problem for attempt in catalogue for problem in attempt.problems):
+        warn(f"Warning: {problem}")
     rows = [_row(attempt, catalogue, required) for attempt in catalogue]
     if as_json:
         print_json(rows)

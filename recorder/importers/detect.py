@@ -12,7 +12,7 @@ from recorder.export.reading import SAMPLES_FILE
 from recorder.importers import agentnet, exports, mobileuse, osworld, raw_recordings, toolkit, worldgui
 from recorder.importers.files import SourceFiles
 from recorder.importers.incoming import Incoming
-from recorder.importers.intake import Intake, scratch_folder
+from recorder.importers.intake import Intake
 from recorder.importers.report import ImportReport
 from recorder.store.merge import is_workspace, merge_workspace
 from recorder.store.sources import DEPTH_LIMIT, TOP, Name, open_source
@@ -59,7 +59,7 @@ def import_path(workspace: Workspace, path: Path, progress: Progress | None = No
         # A folder with no attempts may be no workspace at all: the toolkit has plans/ and recordings/ too.
         report = None if merged and merged[1] else _import_others(workspace, path, progress)
     except OSError as error:
-        raise explain(error) from None
+        raise explain(error, workspace.root) from None
     if report := report or (merged and merged[0]):
         return report
     raise RecorderError("There is nothing here that can be imported.", where=path, fix=_WHAT_IS_READ)
@@ -80,7 +80,7 @@ def _import_others(workspace: Workspace, path: Path, progress: Progress) -> Impo
         finds = list(_search(files, TOP, progress) if whole else _recognise(files, Name(path.name)))
         if not finds:
             return None
-        with scratch_folder(workspace) as scratch:
+        with workspace.scratch_folder() as scratch:
             intake = Intake(workspace, files, scratch, progress)
             if not _take_all(files, finds, intake, progress) and not files.problems:
                 return None

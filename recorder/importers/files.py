@@ -2,7 +2,6 @@
 
 import codecs
 import contextlib
-import errno
 import functools
 import hashlib
 import json
@@ -15,7 +14,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from recorder.actions.text import whole_characters
-from recorder.base.errors import CancelledError, RecorderError, explain
+from recorder.base.errors import CancelledError, RecorderError, explain, stops_all_writing
 from recorder.base.records import describe
 from recorder.base.text import decode
 from recorder.store.sources import FILE_LIMIT, FolderSource, Listing, Name, Source
@@ -79,7 +78,7 @@ class SourceFiles:
         except ValidationError as error:
             self.report(RecorderError(f"This does not fit the format ({describe(error)}).", where=where, fix=fix))
         except (RecorderError, OSError) as error:
-            if isinstance(error, CancelledError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EROFS):
+            if isinstance(error, CancelledError) or stops_all_writing(error):
                 raise
             problem = explain(error)
             self.report(RecorderError(problem.what, where=problem.where or where, fix=problem.fix or fix))

@@ -3,15 +3,13 @@
 import contextlib
 import functools
 import shutil
-import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
-from recorder.base.records import new_id, now
+from recorder.base.records import now
 from recorder.importers.evidence import DAMAGED, Evidence
 from recorder.importers.files import SourceFiles
 from recorder.importers.incoming import Incoming, stable_id
@@ -27,22 +25,6 @@ from recorder.store.standing import reviewer_key
 from recorder.store.stored import NOTES, RECORD_FILE, REVIEWS, StoredAttempt
 from recorder.store.workspace import Workspace
 
-_SCRATCH = "import-"
-_ABANDONED_AFTER = 24 * 3600
-
-
-@contextlib.contextmanager
-def scratch_folder(workspace: Workspace) -> Iterator[Path]:
-    folder = workspace.staging_folder(_SCRATCH + new_id())
-    try:
-        for leftover in folder.parent.glob(f"{_SCRATCH}*"):
-            with contextlib.suppress(OSError):
-                if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER:
-                    shutil.rmtree(leftover)
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
 
 @dataclass
 class Intake:
@@ -56,7 +38,8 @@ class Intake:
         self._here = {folder.name: folder for folder in self.workspace.attempt_folders()}
         self._seen: set[str] = set()
         self._deleted = functools.cache(lambda task_id: deleted_ids(self.workspace.task_folder(task_id)))
-        self._plan_paths = {task_id_of(path): path for path in plan_files(self.workspace.plans)}
+        self._task_id_of = functools.cache(task_id_of)
+        self._find_plans()
         self._planned_steps = functools.cache(self._read_planned_steps)
         self._clock = now()
 
@@ -122,12 +105,17 @@ class Intake:
         told["step"] = planned if planned and planned.instructions == step.instructions else step
         return Attempt.model_validate({"id": attempt_id, "created_at": self._clock, **told, **evidence.fields()})
 
+    def _find_plans(self) -> None:
+        self._plan_paths = {self._task_id_of(path): path for path in plan_files(self.workspace.plans)}
+
     def _add_plan(self, plan: Plan) -> None:
         path = new_plan_path(self.workspace.plans, plan.task_id)
-        save_plan(plan, path)
-        self._plan_paths[plan.task_id] = path
+        self._find_plans()  # Another import may have added it. If it does so from now on, it is to this same path.
+        if plan.task_id not in self._plan_paths:
+            save_plan(plan, path)
+            self._plan_paths[plan.task_id] = path
+            self.tally.plans += 1
         self._planned_steps.cache_clear()
-        self.tally.plans += 1
 
     def _read_planned_steps(self, task_id: str) -> dict[str, PlacedStep]:
         """So that the Record page counts imported attempts toward the plan that they were recorded from."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from recorder.base.errors import RecorderError, explain
 from recorder.base.files import sha256_of
 from recorder.base.progress import Progress
-from recorder.recording.saving import clear_scaffolding, salvage
+from recorder.recording.saving import salvage
 from recorder.store.live import WorkspaceBusyError, is_recording, recording_lock, unfinished_takes
-from recorder.store.stored import StoredAttempt
+from recorder.store.logs import read_entries
+from recorder.store.notes import TaskNote
+from recorder.store.stored import NOTES, StoredAttempt
 from recorder.store.workspace import Workspace
 
 
@@ -46,8 +48,8 @@ def check_workspace(workspace: Workspace, *, repair: bool = False, progress: Pro
     findings.attempts, findings.problems = len(catalogue), findings.problems + catalogue.problems
     for attempt in (progress or Progress()).track(list(catalogue)):
         findings.problems += [*attempt.problems, *damaged_files(attempt)]
-        if repair:
-            clear_scaffolding(attempt)
+    for task in workspace.task_folders():
+        read_entries(TaskNote, task / NOTES, findings.problems)
     return findings
 
 
@@ -62,5 +64,5 @@ def damaged_files(attempt: StoredAttempt) -> list[RecorderError]:
         except FileNotFoundError:
             problems.append(RecorderError("It is missing.", where=attempt.path(file), fix=fix))
         except OSError as error:
-            problems.append(explain(error))
+            problems.append(explain(error, attempt.path(file)))
     return problems

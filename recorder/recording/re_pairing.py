@@ -36,4 +36,6 @@ def re_pair(workspace: Workspace, attempt: StoredAttempt, plan: Plan, step: Plac
             "start_state": None,
         }
     )
-    return workspace.publish(workspace.staging_folder(paired.id), paired)
+    with workspace.scratch_folder() as scratch:
+        (scratch / paired.id).mkdir()
+        return workspace.publish(scratch / paired.id, paired)

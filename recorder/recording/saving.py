@@ -10,7 +10,7 @@ from recorder.base.errors import RecorderError, explain
 from recorder.base.files import sha256_of
 from recorder.base.records import read_record
 from recorder.capture.engine import Ended
-from recorder.capture.journal import EVENTS, JOURNAL, LIVE_VIDEO, VIDEO, Evidence, gather_evidence
+from recorder.capture.journal import EVENTS, VIDEO, Evidence, gather_evidence
 from recorder.media.stills import Still
 from recorder.recording.flags import capture_flags, cut_off_flag, input_flags
 from recorder.store.attempt import Attempt, Flag, Intent, StartState
@@ -19,8 +19,6 @@ from recorder.store.logs import append_entry
 from recorder.store.notes import AttemptNote
 from recorder.store.stored import NOTES, RECORD_FILE, StoredAttempt
 from recorder.store.workspace import Workspace
-
-SCAFFOLDING = (LIVE_VIDEO, JOURNAL, INTENT_FILE)
 
 
 def save_take(
@@ -36,7 +34,7 @@ def save_take(
     take.wait()
     evidence = gather_evidence(take.folder)
     actions = reduce_events(evidence.events, intent.area, intent.habits, ended.stopped_at)
-    problem = ended.problem or (explain(take.error) if take.error else None)
+    problem = ended.problem or (explain(take.error, workspace.root) if take.error else None)
     complete = ended.ending != "cut-off" and problem is None
     found = [] if complete else [cut_off_flag(problem.what if problem else "The run ended during it.")]
     found += [*input_flags(evidence.events, actions), *capture_flags(ended, evidence.events, actions, evidence.frames)]
@@ -57,18 +55,20 @@ def salvage(workspace: Workspace, *, any_machine: bool = False) -> tuple[list[St
     salvaged, problems = [], []
     for folder in unfinished_takes(workspace, any_machine=any_machine):
         try:
-            if not (folder / EVENTS).exists():  # Cut off before it began: there is no evidence to lose.
-                drop_take(folder)
-            else:
+            if (folder / RECORD_FILE).exists():  # It was whole, and only the move was missing.
+                salvaged.append(_publish(workspace, folder, read_record(Attempt, folder / RECORD_FILE)))
+            elif (folder / INTENT_FILE).exists() and (folder / EVENTS).exists():
                 salvaged.append(_publish(workspace, folder, _salvaged_record(folder)))
+            else:  # Cut off before it began, or while it was being dropped: there is no evidence to lose.
+                drop_take(folder)
         except (RecorderError, OSError) as error:
-            problems.append(explain(error))
+            cause = explain(error, folder)
+            fix = f"{cause.fix} Deleting {folder} gives the take up.".strip()
+            problems.append(RecorderError(f"A cut-off take was not salvaged. {cause.what}", where=cause.where, fix=fix))
     return salvaged, problems
 
 
 def _salvaged_record(folder: Path) -> Attempt:
-    if (folder / RECORD_FILE).exists():  # It was whole, and only the move was missing.
-        return read_record(Attempt, folder / RECORD_FILE)
     intent, evidence = read_intent(folder), gather_evidence(folder)
     actions = reduce_events(evidence.events, intent.area, intent.habits)
     flags = [cut_off_flag("The recorder stopped during it."), *input_flags(evidence.events, actions)]
@@ -102,16 +102,7 @@ def _stills_in_use(record: Attempt) -> tuple[Still, ...]:
 
 
 def _publish(workspace: Workspace, folder: Path, record: Attempt) -> StoredAttempt:
-    attempt = workspace.publish(folder, record)
-    clear_scaffolding(attempt)  # Only now: until the move, it is what a salvage works from.
-    return attempt
-
-
-def clear_scaffolding(attempt: StoredAttempt) -> None:
-    folder = attempt.folder
-    if not (folder / INTENT_FILE).exists():
-        return
-    spare = [*folder.glob("stills/*"), *folder.glob("pointer/*"), *(folder / name for name in SCAFFOLDING)]
-    for path in spare:
-        if path.relative_to(folder).as_posix() not in attempt.record.checksums:
-            path.unlink(missing_ok=True)
+    files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    kept = {RECORD_FILE, *record.checksums}
+    spare = [path for name, path in files.items() if name not in kept and not name.startswith(f"{NOTES}/")]
+    return workspace.publish(folder, record, spare)

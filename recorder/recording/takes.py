@@ -111,7 +111,9 @@ class Takes:
         except (RecorderError, OSError) as error:
             self.running = None
             self.engine.unprepare()
-            self._report(Notice(text=f"The take did not start. {explain(error)}", topic="not-started"))
+            self._report(
+                Notice(text=f"The take did not start. {explain(error, self._workspace.root)}", topic="not-started")
+            )
             return
         self._note_if_covered()
         self._unannounced.append(Began(attempt=attempt.id, position=attempt.assignment.step.position))
@@ -197,7 +199,7 @@ class Takes:
                 attempt.intent = attempt.intent.model_copy(update={"variant": Variant(kind=UNSPECIFIED)})
             self._saver.submit(self._save, attempt, ended, expected_start(self._course, attempt.assignment))
         if ended.take.error:
-            self.queued, self.failure = None, explain(ended.take.error)
+            self.queued, self.failure = None, explain(ended.take.error, self._workspace.root)
         self.begin_if_possible()
 
     def _drop(self, take: Take) -> None:
@@ -218,7 +220,7 @@ class Takes:
             )
             self._later(partial(self._saved, attempt, stored))
         except Exception as error:
-            self._later(partial(self._not_saved, explain(error)))
+            self._later(partial(self._not_saved, explain(error, self._workspace.root)))
 
     def _saved(self, attempt: Try | None, stored: StoredAttempt | None) -> None:
         self._saving -= 1

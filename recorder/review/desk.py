@@ -109,6 +109,7 @@ class Desk:
         if not adjudicate and self._repeats_vote(attempt, draft):
             self.drafts.discard(attempt.id)
             return attempt
+        self.drafts.catch_up()
         reviewed = add_review(
             attempt,
             reviewer=self._settings.reviewer,

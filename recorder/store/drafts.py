@@ -35,6 +35,10 @@ class Drafts:
         self._folder = workspace.recordings / ".drafts" / safe_name(reviewer)
         self._log = self._folder / "revealed.jsonl"
         self._revealed: dict[str, set[str]] = defaultdict(set)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """The same reviewer may have been shown something in another window."""
         for line in read_lines(_Revealed, self._log)[0]:
             self._remember(line)
 

@@ -41,8 +41,7 @@ class Index(Generic[T]):
         """``terms`` is whatever else the rows depend on, such as a setting."""
         self._workspace, self._summarise, self._terms = workspace, summarise, terms
         self._format = TypeAdapter(tuple[str, dict[str, tuple[str, row_type]]])  # type: ignore[valid-type]
-        # Outside the workspace, where no sync tool or zip carries it to another machine.
-        self.path = config_folder() / "cache" / f"{row_type.__name__}-{safe_name(str(workspace.root))}.json"
+        self.path = _cache_path(workspace, row_type.__name__)
         self._cached: dict[str, tuple[str, T]] | None = None
         self._folders: dict[str, Path] = {}
         self._lock = threading.Lock()
@@ -97,6 +96,19 @@ class Index(Generic[T]):
         package = Path(__file__).parent.parent
         code = [file.stat() for part in ("actions", "store", "review") for file in (package / part).glob("*.py")]
         return f"{sum(file.st_size for file in code)} {sum(file.st_mtime_ns for file in code)} {self._terms}"
+
+
+def forget_rows(workspace: Workspace) -> None:
+    """Rows hold instructions and reasons, which must not outlast an attempt that is deleted."""
+    pattern = _cache_path(workspace, "*")
+    for path in pattern.parent.glob(pattern.name):
+        with contextlib.suppress(OSError):  # The next refresh drops the row in any case.
+            path.unlink()
+
+
+def _cache_path(workspace: Workspace, kind: str) -> Path:
+    """Outside the workspace, where no sync tool or zip carries it to another machine."""
+    return config_folder() / "cache" / f"{kind}-{safe_name(str(workspace.root))}.json"
 
 
 def _signature(folder: Path) -> str:

@@ -63,8 +63,8 @@ def drop_take(folder: Path) -> None:
 
 def unfinished_takes(workspace: Workspace, *, any_machine: bool = False) -> list[Path]:
     """In a synced folder, another machine's unfinished take may be running right now."""
-    pattern = f"{'*' if any_machine else machine_tag()}/*/{INTENT_FILE}"
-    return sorted(path.parent for path in _machine_folder(workspace).parent.glob(pattern))
+    pattern = f"{'*' if any_machine else machine_tag()}/*"
+    return sorted(path for path in _machine_folder(workspace).parent.glob(pattern) if path.is_dir())
 
 
 def read_intent(folder: Path) -> Intent:

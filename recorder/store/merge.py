@@ -1,17 +1,15 @@
 """Merging another workspace, or a zip of one, into this one. It only ever adds, so it can be repeated in any order."""
 
 import contextlib
-import errno
 import functools
 import hashlib
 import re
 import shutil
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from recorder.base.errors import CancelledError, RecorderError, explain
+from recorder.base.errors import CancelledError, RecorderError, explain, stops_all_writing
 from recorder.base.files import append_line, rename, safe_name, sync_tree, write_atomic
 from recorder.base.progress import Progress
 from recorder.base.records import new_id, parse_record, read_record
@@ -29,7 +27,6 @@ PLAN_FILE_LIMIT = 256 * 2**20
 """Plans are small, but the documents that their tasks start from lie beside them."""
 _ATTEMPT_LOGS: dict[str, type[Entry]] = {NOTES: AttemptNote, REVIEWS: Review}
 _OTHER_VERSION = re.compile(r"\.other-[0-9a-f]{8}$")
-_ABANDONED_AFTER = 24 * 3600
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -68,9 +65,10 @@ def merge_workspace(workspace: Workspace, source: Path, progress: Progress | Non
         if not roots:
             fix = "Name a folder that holds plans/ and recordings/, or a zip of one."
             raise RecorderError("There is no workspace here.", where=source, fix=fix)
-        merge = _Merge(workspace, opened)
-        for root in roots:
-            merge.take_workspace(root, progress or Progress())
+        with workspace.scratch_folder() as scratch:
+            merge = _Merge(workspace, opened, scratch)
+            for root in roots:
+                merge.take_workspace(root, progress or Progress())
         merge.report.problems += opened.refused.values()
         return merge.report
 
@@ -94,17 +92,12 @@ def _attempt_folders(source: Source, recordings: Name) -> list[Name]:
 
 
 class _Merge:
-    def __init__(self, workspace: Workspace, source: Source) -> None:
+    def __init__(self, workspace: Workspace, source: Source, scratch: Path) -> None:
         self.report = MergeReport()
-        self._workspace, self._source = workspace, source
+        self._workspace, self._source, self._scratch = workspace, source, scratch
         self._here = {folder.name: folder for folder in workspace.attempt_folders()}
-        self._task_folders: dict[Name, Path] = {}
+        self._notes_whole: dict[Name, bool] = {}
         self._deleted = functools.cache(deleted_ids)
-        self._incoming = workspace.recordings / ".incoming"
-        for leftover in self._incoming.glob("*"):
-            with contextlib.suppress(OSError):
-                if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER:
-                    shutil.rmtree(leftover)
 
     def take_workspace(self, root: Name, progress: Progress) -> None:
         for name in self._source.walk(root / "plans"):
@@ -124,22 +117,21 @@ class _Merge:
                 self._take_attempt(folder, record)
         for task in self._source.listing(root / "recordings").folders:
             with self._reporting():
-                target = self._task_folders.get(task, self._workspace.recordings / task.name)
-                self.report.notes += self._take_log(TaskNote, task / NOTES, target / NOTES)
+                self._take_task_notes(task, self._workspace.recordings / task.name)
 
     @contextlib.contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
             yield
         except (RecorderError, OSError) as error:
-            if isinstance(error, CancelledError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EROFS):
+            if isinstance(error, CancelledError) or stops_all_writing(error):
                 raise
             self.report.problems.append(explain(error))
 
     @contextlib.contextmanager
     def _scratch_folder(self) -> Iterator[Path]:
-        folder = self._incoming / new_id()
-        folder.mkdir(parents=True)
+        folder = self._scratch / new_id()
+        folder.mkdir()
         try:
             yield folder
         finally:
@@ -159,9 +151,19 @@ class _Merge:
             write_atomic(other, data)
             self.report.other_plans.append(other)
 
+    def _take_task_notes(self, task: Name, target: Path) -> None:
+        """Before its attempts, so that a merge that is cut off leaves none of them without its masks."""
+        if task not in self._notes_whole:
+            problems = len(self.report.problems)
+            self.report.notes += self._take_log(TaskNote, task / NOTES, target / NOTES)
+            self._notes_whole[task] = len(self.report.problems) == problems and not self._refused_notes(task)
+
+    def _refused_notes(self, folder: Name) -> bool:
+        return any(name.startswith(str(folder / NOTES)) for name in self._source.refused)
+
     def _take_attempt(self, folder: Name, record: Attempt) -> None:
         target = self._workspace.task_folder(record.task.task_id) / record.id
-        self._task_folders[folder.parent] = target.parent
+        self._take_task_notes(folder.parent, target.parent)
         if record.id == NOTES:
             raise RecorderError(f"{NOTES!r} cannot be an attempt's id.", where=self._source.where(folder))
         if record.id not in self._here and {record.id, record.evidence_of} & self._deleted(target.parent):
@@ -186,7 +188,16 @@ class _Merge:
         with self._scratch_folder() as scratch:
             for file in sorted(files):
                 self._copy_checked(folder, file, record, scratch / file)
-            added = self._take_attempt_logs(folder, scratch)
+            problems = len(self.report.problems)
+            added = {NOTES: self._take_log(AttemptNote, folder / NOTES, scratch / NOTES)}
+            if (
+                len(self.report.problems) > problems
+                or self._refused_notes(folder)
+                or not self._notes_whole[folder.parent]
+            ):
+                what = "A note on this attempt or its task cannot be read, and may have been a mask."
+                raise RecorderError(what, where=self._source.where(folder), fix="It was left out. Ask for a new copy.")
+            added[REVIEWS] = self._take_log(Review, folder / REVIEWS, scratch / REVIEWS)
             sync_tree(scratch)
             target.parent.mkdir(exist_ok=True)
             try:

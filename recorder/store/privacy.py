@@ -11,7 +11,7 @@ from pathlib import Path
 from recorder.base.errors import RecorderError
 from recorder.base.files import rename
 from recorder.base.geometry import Box
-from recorder.base.records import new_id
+from recorder.store.index import forget_rows
 from recorder.store.logs import read_entries
 from recorder.store.notes import AttemptNote, Mask, PrivacyNote, TaskNote
 from recorder.store.stored import NOTES, StoredAttempt
@@ -137,18 +137,24 @@ def goes_with(workspace: Workspace, attempt: StoredAttempt) -> list[StoredAttemp
     return [other for other in attempts if other.record.evidence_of == attempt.id]
 
 
+def trajectory_of(workspace: Workspace, attempt: StoredAttempt) -> Path | None:
+    """The log of the agent's run that made it. Any line may repeat what was typed or seen, so it goes as a whole."""
+    return next((log for log in workspace.trajectories.glob("*.jsonl") if log.stem == attempt.record.run), None)
+
+
 def delete_attempt(workspace: Workspace, attempt: StoredAttempt, author: str) -> list[str]:
-    """Remove its files, reviews and drafts, and its re-pairings. Only the ids remain, which are returned."""
+    """Remove its files, reviews, drafts, re-pairings and agent's log. Only the ids remain, which are returned."""
     doomed = [*goes_with(workspace, attempt), attempt]
     ids = [each.id for each in doomed]
-    # The tombstone first: whatever a crash then leaves can no longer be exported.
+    # The tombstone first, so that what a crash leaves cannot be exported; the attempt last, to be deleted again.
     workspace.add_task_note(attempt.record.task.task_id, TaskNote(author=author, deleted=tuple(ids)))
-    bin_folder = workspace.recordings / ".deleted"
-    bin_folder.mkdir(exist_ok=True)
-    for each in doomed:
-        rename(each.folder, bin_folder / new_id())  # In one step, so that no reader meets half an attempt.
-        for draft in workspace.recordings.glob(f".drafts/*/{each.id}.json"):
-            draft.unlink(missing_ok=True)
-    for folder in bin_folder.iterdir():
-        shutil.rmtree(folder)
+    if log := trajectory_of(workspace, attempt):
+        log.unlink(missing_ok=True)
+    forget_rows(workspace)
+    with workspace.scratch_folder() as scratch:
+        for each in doomed:
+            for draft in workspace.recordings.glob(f".drafts/*/{each.id}.json"):
+                draft.unlink(missing_ok=True)
+            rename(each.folder, scratch / each.id)  # In one step, so that no reader meets half an attempt.
+            shutil.rmtree(scratch / each.id)
     return ids

@@ -14,7 +14,7 @@ from recorder.media.stills import Still, read_still
 from recorder.plan.model import Instructions
 from recorder.store.attempt import Attempt, Variant
 from recorder.store.logs import append_entry, read_entries
-from recorder.store.notes import AttemptNote
+from recorder.store.notes import AttemptNote, Entry
 from recorder.store.reviews import Review
 
 RECORD_FILE = "attempt.json"
@@ -39,11 +39,15 @@ class StoredAttempt:
         return cls(record, folder, tuple(notes), tuple(reviews), tuple(problems))
 
     def add_note(self, note: AttemptNote) -> "StoredAttempt":
-        append_entry(self.folder / NOTES, note)
-        return self.load(self.folder)
+        return self._append(NOTES, note)
 
     def add_review(self, review: Review) -> "StoredAttempt":
-        append_entry(self.folder / REVIEWS, review)
+        return self._append(REVIEWS, review)
+
+    def _append(self, log: str, entry: Entry) -> "StoredAttempt":
+        if not self.folder.is_dir():  # Appending would make the folder again, as an attempt with no record.
+            raise RecorderError("The attempt is no longer in the workspace.", where=self.id)
+        append_entry(self.folder / log, entry)
         return self.load(self.folder)
 
     @property

@@ -3,20 +3,24 @@
 import contextlib
 import os
 import shutil
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import platformdirs
 
 from recorder.base.bundled import bundled
 from recorder.base.errors import RecorderError
-from recorder.base.files import rename, safe_name, sync_tree, write_atomic
+from recorder.base.files import TEMPORARY_FILES, held_folder, rename, safe_name, sync_tree, write_atomic
+from recorder.base.records import new_id
 from recorder.store.attempt import Attempt
 from recorder.store.catalogue import Catalogue
-from recorder.store.logs import append_entry, read_entries
+from recorder.store.logs import append_entry, machine_tag, read_entries
 from recorder.store.notes import TaskNote
 from recorder.store.stored import NOTES, RECORD_FILE, StoredAttempt
 
 WORKSPACE_VARIABLE = "CRITICGUI_WORKSPACE"
+_ABANDONED_AFTER = 24 * 3600
 
 
 class Workspace:
@@ -24,6 +28,8 @@ class Workspace:
         self.root = root.expanduser().resolve()
         self.plans = self.root / "plans"
         self.recordings = self.root / "recordings"
+        self.trajectories = self.root / "trajectories"
+        self._staging = self.recordings / ".staging"
 
     @classmethod
     def open(cls, root: Path | None = None) -> "Workspace":
@@ -31,26 +37,48 @@ class Workspace:
         workspace = cls(root or _default_root())
         if workspace.root.is_file():
             raise RecorderError("A workspace is a folder, and this is a file.", where=root, fix="Name a folder.")
-        if not workspace.plans.exists():
-            workspace.plans.mkdir(parents=True, exist_ok=True)
-            workspace._add_example_plans()
-        workspace.recordings.mkdir(exist_ok=True)
+        try:
+            workspace.recordings.mkdir(parents=True, exist_ok=True)
+            if not workspace.plans.exists():
+                workspace._add_example_plans()
+        except OSError:
+            # Zips and git drop an empty folder, and a read-only copy can be read without it.
+            if not (workspace.plans.is_dir() or workspace.recordings.is_dir()):
+                raise
+        workspace._tidy()
         return workspace
 
     def _add_example_plans(self) -> None:
         examples = bundled("plans")
-        for source in examples.rglob("*"):
-            if source.is_file():
-                target = self.plans / source.relative_to(examples)
-                target.parent.mkdir(exist_ok=True)
-                shutil.copyfile(source, target)  # Not the permissions: an installed package may be read-only.
+        with self.scratch_folder() as scratch:
+            for source in examples.rglob("*"):
+                if source.is_file():
+                    target = scratch / "plans" / source.relative_to(examples)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(source, target)  # Not the permissions: an installed package may be read-only.
+            rename(scratch / "plans", self.plans)
+
+    def _tidy(self) -> None:
+        """Remove what killed processes left. A lock says nothing of another machine's work, so there age decides."""
+        for folder in self._staging.glob("*"):
+            with contextlib.suppress(OSError):
+                if folder.name.startswith(f"{machine_tag()}-") or _is_old(folder):
+                    with held_folder(folder, only_if_sure=True):
+                        pass
+        for place in ("plans", "recordings/.drafts/*"):
+            with contextlib.suppress(OSError):
+                for file in filter(_is_old, self.root.glob(f"{place}/{TEMPORARY_FILES}")):
+                    file.unlink()
 
     def task_folder(self, task_id: str) -> Path:
         return self.recordings / safe_name(task_id)
 
+    def task_folders(self) -> list[Path]:
+        return _subfolders(self.recordings)
+
     def attempt_folders(self, task_id: str | None = None) -> list[Path]:
-        tasks = [self.task_folder(task_id)] if task_id is not None else _subfolders(self.recordings)
-        return [folder for task in tasks for folder in _subfolders(task) if folder.name != NOTES]
+        tasks = [self.task_folder(task_id)] if task_id is not None else self.task_folders()
+        return [folder for task in tasks for folder in _attempts_in(task)]
 
     def catalogue(self, task_id: str | None = None) -> Catalogue:
         attempts, problems = [], []
@@ -63,22 +91,34 @@ class Workspace:
 
     def attempt(self, attempt_id: str) -> StoredAttempt:
         if Path(attempt_id).name == attempt_id:
-            for task in _subfolders(self.recordings):
-                if (task / attempt_id / RECORD_FILE).exists():
+            for task in self.task_folders():
+                if os.path.exists(task / attempt_id / RECORD_FILE):  # noqa: PTH110  (Path's raises for a closed task)
                     return StoredAttempt.load(task / attempt_id)
         what = f"There is no attempt {attempt_id!r}."
         raise RecorderError(what, where=self.root, fix="`criticgui list` shows the ids.")
 
     def staging_folder(self, name: str) -> Path:
         """A hidden place, on the same disk, in which to put an attempt together."""
-        folder = self.recordings / ".staging" / name
+        folder = self._staging / name
         folder.mkdir(parents=True)
         return folder
 
-    def publish(self, folder: Path, record: Attempt) -> StoredAttempt:
-        """Turn a folder of evidence into an attempt, in one atomic step."""
+    @contextlib.contextmanager
+    def scratch_folder(self) -> Iterator[Path]:
+        """A staging folder that goes with the block, or after a kill with the next ``open``."""
+        while True:
+            folder = self.staging_folder(f"{machine_tag()}-{new_id()}")
+            with held_folder(folder) as held:
+                if held:  # Unless another process took it for abandoned, in the moment before it was locked.
+                    yield folder
+                    return
+
+    def publish(self, folder: Path, record: Attempt, scaffolding: Iterable[Path] = ()) -> StoredAttempt:
+        """Turn a folder of evidence into an attempt, in one atomic step. ``scaffolding`` goes once it has a record."""
         sync_tree(folder)
         write_atomic(folder / RECORD_FILE, record.model_dump_json(indent=1, exclude_none=True))
+        for path in scaffolding:
+            path.unlink(missing_ok=True)
         target = self.task_folder(record.task.task_id) / record.id
         target.parent.mkdir(exist_ok=True)
         rename(folder, target)
@@ -98,6 +138,17 @@ def _default_root() -> Path:
     if (here / "plans").is_dir() and (here / "recordings").is_dir():
         return here
     return platformdirs.user_documents_path() / "CriticGUI"
+
+
+def _is_old(path: Path) -> bool:
+    return time.time() - path.stat().st_mtime > _ABANDONED_AFTER
+
+
+def _attempts_in(task: Path) -> list[Path]:
+    try:
+        return [folder for folder in _subfolders(task) if folder.name != NOTES]
+    except OSError:
+        return [task]  # Read as an attempt, it is named as a problem and hides no other task.
 
 
 def _subfolders(folder: Path) -> list[Path]:
