@@ -1,20 +1,16 @@
 """The export's folder: put together beside its place, then moved there in one step."""
 
 import contextlib
-import glob
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TextIO
 
-from filelock import FileLock
-
 from recorder import __version__
-from recorder.base.errors import RecorderError
-from recorder.base.files import rename, sha256_of
+from recorder.base.errors import RecorderError, explain
+from recorder.base.files import held_folder, rename, safe_name, sha256_of
 from recorder.base.progress import Progress
 from recorder.base.records import FORMAT_VERSION
 from recorder.store.workspace import Workspace
@@ -83,33 +79,30 @@ def _files_under(folder: Path, prefix: str = "") -> Iterator[str]:
 @contextlib.contextmanager
 def building(out: Path) -> Iterator[Path]:
     """A folder that becomes ``out`` if the block ends well, and otherwise leaves no trace."""
-    prefix = f".{out.name[:40]}.partial-"
-    out.parent.mkdir(parents=True, exist_ok=True)
-    for leftover in out.parent.glob(glob.escape(prefix) + "?" * 8):
-        _remove_if_abandoned(leftover)
-    scratch = out.with_name(prefix + secrets.token_hex(4))
+    scratch = out.with_name(f".{safe_name(out.name)}.partial")
     try:
-        scratch.mkdir()
-    except OSError as error:
-        error.filename = str(out.parent)
-        raise
-    try:
-        with FileLock(scratch / "lock"):
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with held_folder(scratch) as held:
+            if not held:
+                raise RecorderError("Another export is writing this folder.", where=out, fix="Wait for it to end.")
+            _take_back(scratch, out)
+            for leftover in filter(Path.exists, (scratch / "new", scratch / "old")):
+                shutil.rmtree(leftover)
             (scratch / "new").mkdir()
             yield scratch / "new"
             _check_replaceable(out)  # Again: a long export leaves time to save something there.
             _swap(scratch, out)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    except OSError as error:
+        named = error.filename and not Path(error.filename).is_relative_to(scratch)
+        raise RecorderError(
+            explain(error).what, where=error.filename if named else out, fix=explain(error).fix
+        ) from None
 
 
-def _remove_if_abandoned(scratch: Path) -> None:
-    """The system releases the lock of an export that was killed."""
-    with contextlib.suppress(OSError):
-        if (scratch / "new").is_dir() or (scratch / "old").is_dir():
-            with FileLock(scratch / "lock", timeout=0):
-                pass
-            shutil.rmtree(scratch)
+def _take_back(scratch: Path, out: Path) -> None:
+    """Restore the earlier export, if a swap stopped half-way."""
+    if (scratch / "old").exists() and (scratch / "new").exists() and not out.exists():
+        rename(scratch / "old", out)
 
 
 def _swap(scratch: Path, out: Path) -> None:
@@ -117,10 +110,8 @@ def _swap(scratch: Path, out: Path) -> None:
         rename(out, scratch / "old")
     try:
         rename(scratch / "new", out)
-    except BaseException:
-        if (scratch / "old").exists() and not out.exists():
-            rename(scratch / "old", out)
-        raise
+    finally:
+        _take_back(scratch, out)
 
 
 def write_manifest(folder: Path, facts: Mapping[str, object], progress: Progress) -> None:

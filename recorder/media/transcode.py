@@ -1,5 +1,7 @@
 """Clips from file to file: cutting with no re-encoding, painting over frames, and what ffmpeg does best."""
 
+import errno
+import os
 import shutil
 import subprocess
 from bisect import bisect_left
@@ -13,6 +15,7 @@ import av
 import numpy as np
 
 from recorder.base.errors import RecorderError
+from recorder.base.processes import child_process
 from recorder.media.images import Pixels
 from recorder.media.video_reader import VideoReader, frame_at, open_clip
 from recorder.media.video_writer import VideoWriter, finish_clip
@@ -125,9 +128,12 @@ def convert_clip(
     scaled = target if fps else target.with_suffix(".nut")
     output = video.output(f"file:{scaled}", **options).global_args("-nostdin", "-loglevel", "error")
     no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    done = subprocess.run(output.compile(program), capture_output=True, check=False, creationflags=no_console)
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
+    with child_process(output.compile(program), stderr=subprocess.PIPE, creationflags=no_console) as process:
+        errors = process.communicate()[1].decode(errors="replace")
+    if os.strerror(errno.ENOSPC) in errors:  # Some versions exit with 0 all the same.
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(target))
+    if process.returncode:
+        said = errors.strip().splitlines() or ["no message"]
         raise RecorderError(f"ffmpeg failed ({said[-1]}).", where=program, fix="It must be a build with libx264.")
     if not fps:
         finish_clip(scaled, target, duration)  # ffmpeg forgets how long the last frame lasts.
