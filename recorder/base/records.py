@@ -2,7 +2,7 @@
 
 import secrets
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, field_validator
@@ -33,8 +33,8 @@ class Record(Model):
 
 
 def _inside_folder(path: str) -> str:
-    parts = PurePosixPath(path).parts
-    if not parts or path.startswith("/") or ".." in parts or "\\" in path or ":" in path:
+    parts = set(path.split("/"))  # Not PurePath, which would be a third of the time that an attempt takes to load.
+    if parts <= {"", "."} or path.startswith("/") or ".." in parts or "\\" in path or ":" in path:
         raise ValueError("must be a relative path that stays inside its folder")
     return path
 

@@ -17,8 +17,9 @@ from recorder.media.stills import encode_still
 # Events are stamped when they happen but arrive a little later; the past is kept for that long.
 _MEMORY_SECONDS = 0.25
 _MEMORY_BYTES = 50_000_000
-# Some drawing (overlays, page flips) is never announced, so the screen is also grabbed unasked.
-_DISTRUST_SECONDS = 1.0
+# Some drawing (overlays, page flips) is never announced, so the screen is also grabbed unasked: at every look
+# once that has shown something, and half as often each time that it shows nothing.
+_LEAST_TRUST_SECONDS, _FIRST_TRUST_SECONDS, _MOST_TRUST_SECONDS = 0.01, 1.0, 4.0
 _RESTING_POINTER_SECONDS = 0.2
 
 
@@ -66,6 +67,7 @@ class Camera:
         self._frames: deque[Frame] = deque()
         self._layout: list[Monitor] = []
         self._grabbed = self._pointer_seen = 0.0
+        self._trust_seconds = _FIRST_TRUST_SECONDS
         self.area: Area
 
     def aim(self, target: Target) -> Frame:
@@ -92,11 +94,15 @@ class Camera:
     def look(self, *, force: bool = False, pointer_at_rest: bool = False) -> Frame | None:
         """The new frame, if the picture or the pointer has changed. A pointer at rest is asked after less often."""
         last, pixels, changed, t = self.latest, self.latest.pixels, None, clock()
-        part = self._screen.part_to_grab(self.area.box)
-        if force or t - self._grabbed > _DISTRUST_SECONDS:
-            part, self._grabbed = self.area.box, t
-        if part:
-            pixels, changed = self._refreshed(pixels, part)
+        announced = self._screen.part_to_grab(self.area.box)
+        if force or t - self._grabbed > self._trust_seconds:
+            pixels, changed = self._refreshed(pixels, self.area.box)
+            self._grabbed = t = clock()
+            if not announced:
+                trust = _LEAST_TRUST_SECONDS if changed else 2 * self._trust_seconds
+                self._trust_seconds = min(trust, _MOST_TRUST_SECONDS)
+        elif announced:
+            pixels, changed = self._refreshed(pixels, announced)
             t = clock()
         elif pointer_at_rest and t - self._pointer_seen < _RESTING_POINTER_SECONDS:
             return None

@@ -133,7 +133,7 @@ class ContextReader:
                     window_read = now
                     answer = self._windows.ask(lambda inspector: inspector.foreground(clock()))
                     answer.add_done_callback(partial(self._saw_foreground, take))
-                pause = _BUSY_POLL_SECONDS if self._unfinished else None
+                pause = period if self._unfinished else None
             self._wake_poller.wait(pause)
 
     def _read_field(self, inspector: Inspector) -> None:

@@ -22,7 +22,7 @@ from recorder.capture.take import Take
 from recorder.media.changes import changed_regions, is_caret
 
 Ending = Literal["settled", "next-input", "time-out", "cut-off"]
-_MONITOR_CHECK_SECONDS = 0.5
+_MONITOR_CHECK_SECONDS = 1.0
 _JUST_BEFORE = 0.001
 _REST_SECONDS = 1.0
 

@@ -19,8 +19,16 @@ def changed_box(first: Pixels, second: Pixels) -> Box | None:
     """The smallest box around every difference; None for equal pictures."""
     if first.shape != second.shape:
         return Box(0, 0, *size_of(second))
-    band = _changed_band(first, second)
-    return None if band is None else _bounds(band[1], 0, band[0])
+    one, other = _words(first), _words(second)
+    box = _bounds(one != other, 0, 0)
+    if box is None:
+        return None
+    # That comparison took in the undefined fourth byte. It stands if a colour differs on each of the box's edges.
+    one, other = one[box.slices], other[box.slices]
+    edges = (np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1])
+    if all(((one[edge] ^ other[edge]) & _COLOUR_BITS).any() for edge in edges):
+        return box
+    return _bounds((one ^ other) & _COLOUR_BITS != 0, box.left, box.top)
 
 
 def changed_regions(first: Pixels, second: Pixels, *, tolerance: int = 0, ignore: Iterable[Box] = ()) -> list[Box]:
@@ -44,7 +52,7 @@ def is_caret(box: Box, scale: float = 1.0) -> bool:
     return box.width <= round(2 * scale) and 6 <= box.height <= 100 * scale
 
 
-def _changed_band(first: Pixels, second: Pixels, tolerance: int = 0) -> tuple[int, Mask] | None:
+def _changed_band(first: Pixels, second: Pixels, tolerance: int) -> tuple[int, Mask] | None:
     """The first differing row, and the mask of differences from there to the last."""
     one, other = _words(first), _words(second)
     rows = np.flatnonzero((one != other).any(axis=1))
@@ -66,9 +74,10 @@ def _words(pixels: Pixels) -> NDArray[np.uint32]:
 
 
 def _bounds(mask: Mask, left: int, top: int) -> Box | None:
-    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    rows = np.flatnonzero(mask.any(axis=1))
     if not rows.size:
         return None
+    columns = np.flatnonzero(mask[rows[0] : rows[-1] + 1].any(axis=0))
     width, height = int(columns[-1] - columns[0]) + 1, int(rows[-1] - rows[0]) + 1
     return Box(left + int(columns[0]), top + int(rows[0]), width, height)
 

@@ -61,6 +61,9 @@ class VideoWriter:
         converted = self._converter.reformat(
             source, format="yuv420p", dst_colorspace=Colorspace.ITU709, interpolation="AREA", threads=1
         )
+        if bottom - top == self._height:
+            self._frame = converted
+            return
         for index, (part, whole) in enumerate(zip(converted.planes, self._frame.planes, strict=True)):
             first = top // 2 if index else top
             _samples(whole)[first : first + part.height] = _samples(part)

@@ -3,6 +3,7 @@
 import contextlib
 import queue
 import signal
+import os
 import subprocess
 import sys
 import threading
@@ -17,6 +18,8 @@ from recorder.store.workspace import Workspace
 
 _CREATE_NO_WINDOW = 0x08000000
 _SAVING_SECONDS = 60
+# Otherwise glibc returns each freed frame to the system, and faulting the next one in costs 3 ms.
+_KEEP_FRAME_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 
 Listener = Callable[[Report, Callable[[Order], None]], None]
 """Gets each report, and a way to give orders that any thread may use."""
@@ -33,6 +36,7 @@ class Run:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            env=_KEEP_FRAME_MEMORY | dict(os.environ),
             creationflags=_CREATE_NO_WINDOW if sys.platform == "win32" else 0,
         )
         self._writing = threading.RLock()  # A signal handler may send in the middle of a send.

@@ -129,8 +129,9 @@ class X11Hooks:
     def _translate(self, kind: int, detail: int, t: float, x: int, y: int, state: int) -> InputEvent | None:
         if kind == X.MotionNotify:
             return Move(t=t, x=x, y=y)
-        if kind in (X.KeyPress, X.KeyRelease):
+        if kind == X.KeyPress:
             self._follow_layout()
+        if kind in (X.KeyPress, X.KeyRelease):
             return self._keyboard.translate(t, detail, state, kind == X.KeyPress)
         if detail in BUTTONS:
             self._keyboard.note_click()
