@@ -24,7 +24,9 @@ variants:
   kinds: {too-slow: Wait until the menu has closed.}
 ```
 
-A recorder key is `f1` to `f24`, `pause`, `scrolllock` or `insert`. The file may have up to 100,000 bytes.
+A recorder key is `f1` to `f24`, `pause`, `scrolllock` or `insert`. A setting with nothing after its colon has
+its default; empty text is written `""`. The variable `CRITICGUI_LANGUAGE` overrides `language`, which is `system`,
+`en` or `zh-CN`. The file may have up to 100,000 bytes.
 `python -m scripts.settings_reference` writes this page.
 
 | setting | default | meaning |

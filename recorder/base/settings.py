@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import platformdirs
 import yaml
@@ -18,6 +18,20 @@ RECORDER_KEYS = (*(f"f{number}" for number in range(1, 25)), "pause", "scrollloc
 KeyName = Annotated[str, StringConstraints(to_lower=True, pattern=f"(?i)^({'|'.join(RECORDER_KEYS)})$")]
 
 
+class _Blank(str):
+    """What follows a key that has nothing after it. Unlike `""`, it is no value."""
+
+
+_NOT_SET = _Blank()
+
+
+class _Loader(yaml.BaseLoader):
+    """It keeps "No" and "007" as text; the models convert what should be a number."""
+
+    def construct_scalar(self, node: yaml.ScalarNode) -> str:
+        return super().construct_scalar(node) if node.value or node.style else _NOT_SET
+
+
 class _Group(BaseModel):
     # A misspelt setting must not pass for a default.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
@@ -25,7 +39,9 @@ class _Group(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _empty_means_defaults(cls, written: object) -> object:
-        return written or {}
+        if not isinstance(written, dict):
+            return written or {}
+        return {name: value for name, value in written.items() if not (value is _NOT_SET and name in cls.model_fields)}
 
 
 class KeySettings(_Group):
@@ -97,6 +113,9 @@ class ExportSettings(_Group):
 
 class Settings(_Group):
     reviewer: str = Field("", description="Your reviewer id. It is exported with your reviews.")
+    language: Literal["system", "en", "zh-CN"] = Field(
+        "system", description="The app's language. A change takes effect at its next start."
+    )
     keys: KeySettings = Field(default_factory=KeySettings)
     capture: CaptureSettings = Field(default_factory=CaptureSettings)
     variants: VariantSettings = Field(default_factory=VariantSettings)
@@ -120,8 +139,7 @@ def load_settings() -> Settings:
         return Settings()
     fix = "Correct it, or delete the file to get the defaults."
     try:
-        # BaseLoader keeps "No" and "007" as text; the models convert what should be a number.
-        return Settings.model_validate(yaml.load(read_text(path, _SIZE_LIMIT), yaml.BaseLoader) or {})
+        return Settings.model_validate(yaml.load(read_text(path, _SIZE_LIMIT), _Loader) or {})
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path

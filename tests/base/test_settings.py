@@ -28,15 +28,24 @@ def test_a_group_whose_lines_are_commented_out_has_its_defaults():
     assert load_settings() == Settings()
 
 
+def test_an_empty_key_is_not_set_but_empty_text_is_a_value():
+    write("language:\ncapture:\n  fps:\nkeys: {next: }\nvariants:\n  kinds:\nreview:\n  extra_categories:\n")
+    assert load_settings() == Settings()
+    write("variants:\n  kinds: {slow: }\nmodel:\n  key_variable: ''\n")
+    save_settings(load_settings())
+    assert (load_settings().model.key_variable, load_settings().variants.kinds) == ("", {"slow": ""})
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
+        ("capture: {fsp: }", "capture.fsp"),
         ("capture: {fsp: 15}", "capture.fsp"),
         ("keys: {next: f8}", "must differ"),
         ("reviewer: a\nkeys: [", "line 2"),
         ("[" * 5000, "settings.yaml"),
     ],
-    ids=["misspelt", "one key twice", "broken", "deep"],
+    ids=["misspelt and empty", "misspelt", "one key twice", "broken", "deep"],
 )
 def test_a_wrong_setting_is_named(text, said):
     write(text)
