@@ -27,10 +27,11 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True)
 def private_user(tmp_path_factory, monkeypatch):
-    """No test reads or writes the real user's settings, workspace or display."""
+    """No test reads or writes the real user's settings, workspace, language or display."""
     home = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("CRITICGUI_CONFIG", str(home / "config"))
     monkeypatch.setenv("CRITICGUI_WORKSPACE", str(home / "workspace"))
+    monkeypatch.setenv("CRITICGUI_LANGUAGE", "en")
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMessageBox, QProgressBar, QP
 from recorder.base.progress import Progress
 from recorder.export.formats.gallery import GALLERY_FILE
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr
 from recorder.gui.widgets import Text, message_box
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ class Activity(QFrame):
         self._folder = Path()
         self.message = Text(wrap=True)
         self.bar = QProgressBar()
-        self.bar.setAccessibleName(self.tr("Progress"))
+        self.bar.setAccessibleName(tr("Progress"))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(12, 6, 6, 6)
         layout.addWidget(self.message, 1)
@@ -40,10 +41,10 @@ class Activity(QFrame):
             layout.addWidget(made)
             return made
 
-        self.cancel_button = button(self.tr("Cancel"), self.cancel)
-        self.details_button = button(self.tr("Details…"), self._show_details)
-        self.gallery_button = button(self.tr("Open gallery"), lambda: _open(self._folder / GALLERY_FILE))
-        self.folder_button = button(self.tr("Open folder"), lambda: _open(self._folder))
+        self.cancel_button = button(tr("Cancel"), self.cancel)
+        self.details_button = button(tr("Details…"), self._show_details)
+        self.gallery_button = button(tr("Open gallery"), lambda: _open(self._folder / GALLERY_FILE))
+        self.folder_button = button(tr("Open folder"), lambda: _open(self._folder))
         self.hide()
 
     def run(self, doing: str, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
@@ -71,7 +72,7 @@ class Activity(QFrame):
         if self.job:
             self.job.cancel()
             self.cancel_button.setEnabled(False)
-            self.message.setText(self.tr("Cancelling…"))
+            self.message.setText(tr("Cancelling…"))
 
     def _advance(self, done: int, total: int) -> None:
         self.bar.setRange(0, total)

@@ -16,6 +16,7 @@ from recorder.base.log_file import start_logging
 from recorder.base.settings import load_settings
 from recorder.gui.display import require_display
 from recorder.gui.jobs import run_job
+from recorder.gui.language import tr, use_language
 from recorder.gui.main_window import MainWindow
 from recorder.gui.page import Context
 from recorder.gui.theme import apply_theme
@@ -29,17 +30,19 @@ def application() -> QApplication:
         return existing
     require_display()
     start_logging()
+    settings = load_settings()
     app = QApplication(["criticgui"])
     app.setApplicationName("CriticGUI")
     app.setQuitOnLastWindowClosed(False)  # Every window but the prompter hides during a take.
+    use_language(app, settings.language)
     apply_theme(app)
     sys.excepthook = _show_unexpected
     return app
 
 
 def run_app(workspace: Workspace, *, review: bool = False) -> None:
-    settings, app = load_settings(), application()
-    context = Context(workspace, settings)
+    app = application()
+    context = Context(workspace, load_settings())
     window = MainWindow(context)
     context.closed.connect(lambda: app.exit(0))
     window.show()
@@ -76,7 +79,7 @@ def _after_start(window: MainWindow) -> None:
     if unfinished_takes(context.workspace):
         from recorder.recording.checking import salvage_if_idle
 
-        message = window.tr("A take that was cut off has been kept as incomplete.")
+        message = tr("A take that was cut off has been kept as incomplete.")
         run_job(
             window,
             lambda _: salvage_if_idle(context.workspace),

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from recorder.gui.jobs import run_job
+from recorder.gui.language import sentences, tr, tr_message
 from recorder.gui.page import Context
 from recorder.gui.theme import icon
 from recorder.gui.widgets import Text
@@ -14,19 +15,19 @@ class DoctorDialog(QDialog):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(self.tr("Check this computer"))
+        self.setWindowTitle(tr("Check this computer"))
         self.setMinimumWidth(600)
         self._context = context
         self.findings: list[Finding] = []
         self.status = Text(
-            self.tr(
+            tr(
                 "The recorder opens the practice window, clicks and types in it for about ten seconds, and compares "
                 "what it recorded with what the window got. Keep your hands off the mouse and keyboard meanwhile."
             ),
             wrap=True,
         )
         self._results, buttons = QWidget(), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        self.start_button = buttons.addButton(self.tr("Run the check"), QDialogButtonBox.ButtonRole.ActionRole)
+        self.start_button = buttons.addButton(tr("Run the check"), QDialogButtonBox.ButtonRole.ActionRole)
         self.start_button.setProperty("primary", True)
         self.start_button.setDefault(True)
         self.start_button.clicked.connect(self._start)
@@ -37,7 +38,7 @@ class DoctorDialog(QDialog):
 
     def _start(self) -> None:
         self.start_button.setEnabled(False)
-        self.status.setText(self.tr("Checking. Hands off…"))
+        self.status.setText(tr("Checking. Hands off…"))
         run_job(self, lambda _: list(examine(self._context.workspace, self._context.settings)), self._show)
 
     def _show(self, findings: list[Finding]) -> None:
@@ -47,16 +48,15 @@ class DoctorDialog(QDialog):
         for row, finding in enumerate(findings):
             mark = QLabel()
             mark.setPixmap((icon("check-circle", "good") if finding.ok else icon("close-circle", "bad")).pixmap(18, 18))
-            mark.setAccessibleName(self.tr("Passed") if finding.ok else self.tr("Failed"))
-            detail = Text(f"{finding.detail} {finding.fix}".strip(), tone="muted" if finding.ok else "bad", wrap=True)
-            for column, widget in enumerate((mark, Text(finding.name, bold=True), detail)):
+            mark.setAccessibleName(tr("Passed") if finding.ok else tr("Failed"))
+            said = sentences(tr_message(finding.detail), tr_message(finding.fix))
+            detail = Text(said, tone="muted" if finding.ok else "bad", wrap=True)
+            for column, widget in enumerate((mark, Text(tr_message(finding.name), bold=True), detail)):
                 grid.addWidget(widget, row, column, Qt.AlignmentFlag.AlignTop)
         self._layout.replaceWidget(self._results, results)
         self._results.deleteLater()
         self._results = results
         passed = all(finding.ok for finding in findings)
-        self.status.setText(
-            self.tr("This computer records faithfully.") if passed else self.tr("Something needs mending.")
-        )
+        self.status.setText(tr("This computer records faithfully.") if passed else tr("Something needs mending."))
         self.start_button.setEnabled(True)
         self.activateWindow()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar
 
 from recorder.gui.commands import Command, Commands
 from recorder.gui.jobs import stop_jobs
+from recorder.gui.language import tr
 from recorder.gui.page import Context, Page
 from recorder.gui.pages import PAGES
 from recorder.gui.widgets import ElidedText
@@ -26,7 +27,7 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self.setCentralWidget(self._stack)
         self.setWindowTitle(f"{context.workspace.root.name} – CriticGUI")
-        self._titles = {entry.id: self.tr(str(entry.title)) for entry in PAGES}
+        self._titles = {entry.id: entry.title() for entry in PAGES}
         self._navigation = Commands(
             self,
             (
@@ -84,15 +85,15 @@ class MainWindow(QMainWindow):
 
     def _table(self) -> list[Command]:
         return [
-            Command("folder", self.tr("Show the workspace's folder"), self._show_folder, icon="folder-outline"),
-            Command("settings", self.tr("Settings…"), self._show_settings, ("Ctrl+,",), "cog-outline"),
-            Command("quit", self.tr("Quit"), self.close, ("Ctrl+Q",)),
-            Command("shortcuts", self.tr("Keyboard shortcuts"), self._show_shortcuts, ("F1",), "keyboard-outline"),
-            Command("doctor", self.tr("Check this computer…"), self.check_computer, icon="stethoscope"),
+            Command("folder", tr("Show the workspace's folder"), self._show_folder, icon="folder-outline"),
+            Command("settings", tr("Settings…"), self._show_settings, ("Ctrl+,",), "cog-outline"),
+            Command("quit", tr("Quit"), self.close, ("Ctrl+Q",)),
+            Command("shortcuts", tr("Keyboard shortcuts"), self._show_shortcuts, ("F1",), "keyboard-outline"),
+            Command("doctor", tr("Check this computer…"), self.check_computer, icon="stethoscope"),
         ]
 
     def _build_bars(self) -> None:
-        bar, group = QToolBar(self.tr("Pages"), movable=False), QActionGroup(self)
+        bar, group = QToolBar(tr("Pages"), movable=False), QActionGroup(self)
         bar.setObjectName("navigation")
         bar.setIconSize(QSize(18, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -102,12 +103,12 @@ class MainWindow(QMainWindow):
             bar.addAction(group.addAction(action))
         where = ElidedText(str(self.context.workspace.root), tone="muted")
         where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        where.setAccessibleName(self.tr("Workspace"))
+        where.setAccessibleName(tr("Workspace"))
         bar.addWidget(where)
         self.addToolBar(bar)
-        self.menuBar().addMenu(self.tr("&File")).addActions(self._actions("folder", "settings", "quit"))
+        self.menuBar().addMenu(tr("&File")).addActions(self._actions("folder", "settings", "quit"))
         self._page_menu = self.menuBar().addMenu("")
-        self.menuBar().addMenu(self.tr("&Help")).addActions(self._actions("shortcuts", "doctor"))
+        self.menuBar().addMenu(tr("&Help")).addActions(self._actions("shortcuts", "doctor"))
         self.statusBar()
 
     def _actions(self, *names: str) -> list[QAction]:
@@ -137,13 +138,13 @@ class MainWindow(QMainWindow):
         from recorder.gui.shortcut_sheet import ShortcutSheet
 
         groups = {self._page_menu.title(): self.page.commands.actions() if self.page else []}
-        groups[self.tr("Everywhere")] = [*self._navigation.actions(), *self.commands.actions()]
+        groups[tr("Everywhere")] = [*self._navigation.actions(), *self.commands.actions()]
         ShortcutSheet(self, groups, self.context.settings.keys).open()
 
     def offer_check(self) -> None:
         """On first start. A link, not a dialog: it should not stand between the user and the app."""
         offer = self.commands.button("doctor")
-        offer.setText(self.tr("First time here? Check that this computer records faithfully"))
+        offer.setText(tr("First time here? Check that this computer records faithfully"))
         offer.clicked.connect(offer.deleteLater)
         self.statusBar().addPermanentWidget(offer)
 

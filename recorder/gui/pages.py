@@ -1,22 +1,23 @@
 """The pages, in the order of the work. A page's module is imported when it is first shown."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QT_TRANSLATE_NOOP
+from recorder.gui.language import tr
 
 
 class PageEntry(NamedTuple):
     id: str
-    title: object
+    title: Callable[[], str]
     icon: str
     class_name: str
     """A ``Page`` in ``recorder.gui.<id>.page``."""
 
 
 PAGES = (
-    PageEntry("plan", QT_TRANSLATE_NOOP("MainWindow", "Plan"), "file-tree", "PlanPage"),
-    PageEntry("record", QT_TRANSLATE_NOOP("MainWindow", "Record"), "record-circle-outline", "RecordPage"),
-    PageEntry("review", QT_TRANSLATE_NOOP("MainWindow", "Review"), "check-decagram-outline", "ReviewPage"),
-    PageEntry("dataset", QT_TRANSLATE_NOOP("MainWindow", "Dataset"), "database-outline", "DatasetPage"),
-    PageEntry("critic", QT_TRANSLATE_NOOP("MainWindow", "Critic"), "scale-balance", "CriticPage"),
+    PageEntry("plan", lambda: tr("Plan"), "file-tree", "PlanPage"),
+    PageEntry("record", lambda: tr("Record"), "record-circle-outline", "RecordPage"),
+    PageEntry("review", lambda: tr("Review"), "check-decagram-outline", "ReviewPage"),
+    PageEntry("dataset", lambda: tr("Dataset"), "database-outline", "DatasetPage"),
+    PageEntry("critic", lambda: tr("Critic"), "scale-balance", "CriticPage"),
 )

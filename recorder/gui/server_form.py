@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit
 
 from recorder.base.errors import RecorderError
 from recorder.base.settings import ModelSettings, Settings, save_settings
+from recorder.gui.language import tr
 
 
 class ServerForm(QFormLayout):
@@ -11,10 +12,10 @@ class ServerForm(QFormLayout):
         super().__init__()
         self._settings = settings
         model = settings.model
-        self.base_url = self._line(self.tr("Base URL"), model.base_url, "http://localhost:11434/v1")
-        self.model = self._line(self.tr("Model"), model.name, self.tr("One that accepts images"))
-        self.key_variable = self._line(self.tr("Key variable"), model.key_variable, self.tr("None"))
-        self.key_variable.setToolTip(self.tr("The key is read from this environment variable, and never stored."))
+        self.base_url = self._line(tr("Base URL"), model.base_url, "http://localhost:11434/v1")
+        self.model = self._line(tr("Model"), model.name, tr("One that accepts images"))
+        self.key_variable = self._line(tr("Key variable"), model.key_variable, tr("None"))
+        self.key_variable.setToolTip(tr("The key is read from this environment variable, and never stored."))
 
     def _line(self, label: str, text: str, hint: str) -> QLineEdit:
         field = QLineEdit(text, placeholderText=hint)
@@ -30,7 +31,7 @@ class ServerForm(QFormLayout):
         """Save it as the user's model."""
         model = self.chosen()
         if not (model.base_url and model.name):
-            raise RecorderError(self.tr("Give the server's base URL and the model's name."))
+            raise RecorderError(tr("Give the server's base URL and the model's name."))
         self._settings.model = model
         save_settings(self._settings)
         return model

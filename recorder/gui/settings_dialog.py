@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from recorder.base.errors import explain
 from recorder.base.records import describe
 from recorder.base.settings import RECORDER_KEYS, Settings, save_settings
+from recorder.gui.language import tr, tr_error, tr_message
 from recorder.gui.widgets import Text
 
 _NO_UPPER_LIMIT = 999_999
@@ -29,7 +29,7 @@ class SettingsDialog(QDialog):
     def __init__(self, parent: QWidget, settings: Settings) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(self.tr("Settings"))
+        self.setWindowTitle(tr("Settings"))
         self.setMinimumWidth(620)
         self._settings = settings
         self.editors: dict[str, _Editor] = {}
@@ -52,9 +52,9 @@ class SettingsDialog(QDialog):
             changed = Settings.model_validate(values)
             save_settings(changed)
         except ValidationError as error:
-            self.problem.setText(self.tr("A setting is wrong ({problem}).").format(problem=describe(error)))
+            self.problem.setText(tr("A setting is wrong ({problem}).").format(problem=tr_message(describe(error))))
         except OSError as error:
-            self.problem.setText(str(explain(error)))
+            self.problem.setText(tr_error(error))
         else:
             for name, value in changed:  # In place: every page holds this object.
                 setattr(self._settings, name, value)
@@ -62,28 +62,28 @@ class SettingsDialog(QDialog):
 
     def _tabs(self) -> dict[str, dict[str, str]]:
         return {
-            self.tr("Team"): {
-                "reviewer": self.tr("Reviewer id"),
-                "review.required_reviews": self.tr("Reviews needed"),
-                "variants.per_step": self.tr("Variants for each step"),
+            tr("Team"): {
+                "reviewer": tr("Reviewer id"),
+                "review.required_reviews": tr("Reviews needed"),
+                "variants.per_step": tr("Variants for each step"),
             },
-            self.tr("Keys"): {
-                "keys.next": self.tr("Next"),
-                "keys.hold": self.tr("Hold"),
-                "keys.retake": self.tr("Retake"),
-                "keys.mistake": self.tr("Mistake"),
+            tr("Keys"): {
+                "keys.next": tr("Next"),
+                "keys.hold": tr("Hold"),
+                "keys.retake": tr("Retake"),
+                "keys.mistake": tr("Mistake"),
             },
-            self.tr("Capture"): {
-                "capture.fps": self.tr("Frame rate"),
-                "capture.quality": self.tr("Compression"),
-                "capture.settle_input_ms": self.tr("Quiet input (ms)"),
-                "capture.settle_change_ms": self.tr("Quiet screen (ms)"),
-                "capture.settle_timeout_ms": self.tr("Time-out (ms)"),
+            tr("Capture"): {
+                "capture.fps": tr("Frame rate"),
+                "capture.quality": tr("Compression"),
+                "capture.settle_input_ms": tr("Quiet input (ms)"),
+                "capture.settle_change_ms": tr("Quiet screen (ms)"),
+                "capture.settle_timeout_ms": tr("Time-out (ms)"),
             },
-            self.tr("Model server"): {
-                "model.base_url": self.tr("Base URL"),
-                "model.name": self.tr("Model"),
-                "model.key_variable": self.tr("Key variable"),
+            tr("Model server"): {
+                "model.base_url": tr("Base URL"),
+                "model.name": tr("Model"),
+                "model.key_variable": tr("Key variable"),
             },
         }
 
@@ -96,7 +96,7 @@ class SettingsDialog(QDialog):
             self.editors[path] = editor = _editor_for(owner, name, is_key=group == "keys")
             editor.setAccessibleName(label)
             form.addRow(label, editor)
-            form.addRow("", Text(type(owner).model_fields[name].description or "", tone="muted", wrap=True))
+            form.addRow("", Text(tr_message(type(owner).model_fields[name].description or ""), tone="muted", wrap=True))
         return page
 
 

@@ -6,13 +6,14 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidge
 
 from recorder.base.settings import KeySettings
 from recorder.gui.commands import keys_of
+from recorder.gui.language import tr
 
 
 class ShortcutSheet(QDialog):
     def __init__(self, parent: QWidget, groups: dict[str, list[QAction]], keys: KeySettings) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(self.tr("Keyboard shortcuts"))
+        self.setWindowTitle(tr("Keyboard shortcuts"))
         self.resize(640, min(parent.height(), 640))
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
@@ -20,12 +21,12 @@ class ShortcutSheet(QDialog):
         self.tree.setAccessibleName(self.windowTitle())
         for title, actions in groups.items():
             self._add(title, [(keys_of(action), action.text()) for action in actions if action.shortcuts()])
-        waiting = (self.tr("Start this step"), self.tr("End the run"), self.tr("Go back to retake the last step"))
-        taking = (self.tr("Save, and start the next step"), self.tr("Save, and wait"), self.tr("Set this try aside"))
+        waiting = (tr("Start this step"), tr("End the run"), tr("Go back to retake the last step"))
+        taking = (tr("Save, and start the next step"), tr("Save, and wait"), tr("Set this try aside"))
         names = [key.upper() for key in (keys.next, keys.hold, keys.retake, keys.mistake)]
-        mistake, variant = self.tr("Prepare a mistake; again for the next kind"), self.tr("Save this try as a variant")
-        self._add(self.tr("In a run, while waiting"), list(zip(names, (*waiting, mistake), strict=True)))
-        self._add(self.tr("In a run, while recording"), list(zip(names, (*taking, variant), strict=True)))
+        mistake, variant = tr("Prepare a mistake; again for the next kind"), tr("Save this try as a variant")
+        self._add(tr("In a run, while waiting"), list(zip(names, (*waiting, mistake), strict=True)))
+        self._add(tr("In a run, while recording"), list(zip(names, (*taking, variant), strict=True)))
         self.tree.expandAll()
         self.tree.resizeColumnToContents(0)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

@@ -21,6 +21,7 @@ from recorder.agent.notes import add_notes, notes_path
 from recorder.agent.private_display import AVAILABLE
 from recorder.base.errors import RecorderError
 from recorder.base.settings import ModelSettings
+from recorder.gui.language import tr
 from recorder.gui.page import Context
 from recorder.gui.record.task import OpenTask
 from recorder.gui.widgets import show_error
@@ -37,28 +38,28 @@ class BriefForm(QWidget):
         self._context, self._form, model = context, QFormLayout(self), context.settings.model
         self._task: OpenTask | None = None
         self._form.setContentsMargins(0, 0, 0, 0)
-        self.mode = self._choice(self.tr("Job"), self.tr("Follow the plan"), self.tr("Do a task"), self.tr("Explore"))
-        self.query = self._line(self.tr("Task"), "", self.tr("What the user asks for"))
+        self.mode = self._choice(tr("Job"), tr("Follow the plan"), tr("Do a task"), tr("Explore"))
+        self.query = self._line(tr("Task"), "", tr("What the user asks for"))
         self.software = self._software_row()
-        self.base_url = self._line(self.tr("Base URL"), model.base_url, "http://localhost:11434/v1")
-        self.model = self._line(self.tr("Model"), model.name, self.tr("It is sent the recorded area"))
-        self.key_variable = self._line(self.tr("Key variable"), model.key_variable, self.tr("None"))
-        self.coordinates = self._choice(self.tr("Positions"), self.tr("In pixels"), self.tr("In thousandths"))
+        self.base_url = self._line(tr("Base URL"), model.base_url, "http://localhost:11434/v1")
+        self.model = self._line(tr("Model"), model.name, tr("It is sent the recorded area"))
+        self.key_variable = self._line(tr("Key variable"), model.key_variable, tr("None"))
+        self.coordinates = self._choice(tr("Positions"), tr("In pixels"), tr("In thousandths"))
         self.coordinates.setCurrentIndex(context.memory.value(_COORDINATES_KEY) == "thousandths")
         self.max_steps = QSpinBox(maximum=9999)
-        self.max_steps.setSpecialValueText(self.tr("Automatic"))
-        self._add(self.tr("Most steps"), self.max_steps)
+        self.max_steps.setSpecialValueText(tr("Automatic"))
+        self._add(tr("Most steps"), self.max_steps)
         self.parts = self._part_boxes()
         self.confirm, self.private = (
-            QCheckBox(self.tr("Ask me before each action")),
-            QCheckBox(self.tr("Work on a private display")),
+            QCheckBox(tr("Ask me before each action")),
+            QCheckBox(tr("Work on a private display")),
         )
         self.confirm.setChecked(True)
-        self._form.addRow(self.tr("Safety"), self.confirm)
+        self._form.addRow(tr("Safety"), self.confirm)
         self._form.addRow("", self.private)
         self._form.setRowVisible(self.private, AVAILABLE)
-        hint = self.tr("Opens the application: soffice --writer {file}")
-        self.command = self._line(self.tr("Command"), str(context.memory.value(_COMMAND_KEY, "")), hint)
+        hint = tr("Opens the application: soffice --writer {file}")
+        self.command = self._line(tr("Command"), str(context.memory.value(_COMMAND_KEY, "")), hint)
         self.mode.currentIndexChanged.connect(self._show_mode)
         self.private.toggled.connect(self._show_mode)
         self.private.toggled.connect(lambda private: self.confirm.setChecked(not private))
@@ -78,7 +79,7 @@ class BriefForm(QWidget):
         if mode == EXPLORE:
             return Brief.for_exploring(self.software.text(), options)
         if task is None:
-            raise RecorderError(self.tr("No plan is chosen."), fix=self.tr("Choose one on the Record page."))
+            raise RecorderError(tr("No plan is chosen."), fix=tr("Choose one on the Record page."))
         require_frozen(task.plan, task.path.name)
         needs_file = options.command and task.plan.task_file  # On the desktop, the Record page opens the copy.
         return Brief(
@@ -88,7 +89,7 @@ class BriefForm(QWidget):
     def _options(self) -> Options:
         command = self.command.text().strip()
         if self.private.isChecked() and not command:
-            raise RecorderError(self.tr("A private display needs the command that opens the application."))
+            raise RecorderError(tr("A private display needs the command that opens the application."))
         coordinates: Coordinates = get_args(Coordinates)[self.coordinates.currentIndex()]
         self._context.memory.setValue(_COORDINATES_KEY, coordinates)
         self._context.memory.setValue(_COMMAND_KEY, command)
@@ -124,32 +125,32 @@ class BriefForm(QWidget):
         QDesktopServices.openUrl(QUrl.fromLocalFile(notes_path(workspace, software)))
 
     def _software_row(self) -> QLineEdit:
-        field, row = QLineEdit(placeholderText=self.tr("Named as in your plans")), QHBoxLayout()
-        field.setAccessibleName(self.tr("Software"))
-        notes = QPushButton(self.tr("Edit notes"), autoDefault=False)
+        field, row = QLineEdit(placeholderText=tr("Named as in your plans")), QHBoxLayout()
+        field.setAccessibleName(tr("Software"))
+        notes = QPushButton(tr("Edit notes"), autoDefault=False)
         notes.setEnabled(False)
         notes.clicked.connect(self._edit_notes)
         field.textChanged.connect(lambda text: notes.setEnabled(bool(text.strip())))
         row.addWidget(field, 1)
         row.addWidget(notes)
-        self._form.addRow(self.tr("Software"), row)
+        self._form.addRow(tr("Software"), row)
         return field
 
     def _part_boxes(self) -> dict[Part, QCheckBox]:
         names: dict[Part, str] = {
-            "action-reflector": self.tr("Action reflector"),
-            "on-demand": self.tr("…only when unsure"),
-            "trajectory-reflector": self.tr("Trajectory reflector"),
-            "global-reflector": self.tr("Global reflector"),
-            "progressor": self.tr("Progressor"),
-            "notes": self.tr("Notes"),
-            "guide": self.tr("Guide"),
+            "action-reflector": tr("Action reflector"),
+            "on-demand": tr("…only when unsure"),
+            "trajectory-reflector": tr("Trajectory reflector"),
+            "global-reflector": tr("Global reflector"),
+            "progressor": tr("Progressor"),
+            "notes": tr("Notes"),
+            "guide": tr("Guide"),
         }
         grid, boxes = QGridLayout(), {part: QCheckBox(name) for part, name in names.items()}
         for index, box in enumerate(boxes.values()):
             box.setChecked(True)
             grid.addWidget(box, *divmod(index, 2))
-        self._form.addRow(self.tr("Parts"), grid)
+        self._form.addRow(tr("Parts"), grid)
         return boxes
 
     def _choice(self, label: str, *choices: str) -> QComboBox:

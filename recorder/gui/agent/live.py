@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from recorder.agent.remarks import Focus, Remark, Speaker
 from recorder.base.geometry import Point
+from recorder.gui.language import tr, tr_message, tr_phrases
 from recorder.gui.theme import colour
 from recorder.gui.widgets import to_qimage
 
@@ -18,20 +19,20 @@ class Reasoning(QPlainTextEdit):
         super().__init__(readOnly=True, maximumBlockCount=_MOST_LINES, tabChangesFocus=True)
         self._dark = dark
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setAccessibleName(self.tr("The agent's reasoning"))
+        self.setAccessibleName(tr("The agent's reasoning"))
         self._speakers: dict[Speaker, str] = {
-            "thought": self.tr("Thought"),
-            "action": self.tr("Action"),
-            "saved": self.tr("Attempt"),
-            "not-done": self.tr("Not done"),
-            "action-reflector": self.tr("Action reflector"),
-            "trajectory-reflector": self.tr("Trajectory reflector"),
-            "global-reflector": self.tr("Global reflector"),
-            "progress": self.tr("Progress"),
-            "note": self.tr("Note"),
-            "guide": self.tr("Guide"),
-            "person": self.tr("You"),
-            "notice": self.tr("Recorder"),
+            "thought": tr("Thought"),
+            "action": tr("Action"),
+            "saved": tr("Attempt"),
+            "not-done": tr("Not done"),
+            "action-reflector": tr("Action reflector"),
+            "trajectory-reflector": tr("Trajectory reflector"),
+            "global-reflector": tr("Global reflector"),
+            "progress": tr("Progress"),
+            "note": tr("Note", "of an agent"),
+            "guide": tr("Guide"),
+            "person": tr("You"),
+            "notice": tr("Recorder"),
         }
 
     def add(self, remark: Remark) -> None:
@@ -46,9 +47,17 @@ class Reasoning(QPlainTextEdit):
         text.setForeground(colour("muted" if remark.kind in ("saved", "progress") else "text", dark=self._dark))
         number = f"{remark.step} · " if remark.step else ""
         cursor.insertText(f"{number}{'⚠ ' * remark.bad}{self._speakers[remark.kind]}  ", label)
-        cursor.insertText(" ".join(remark.text.split()), text)
+        cursor.insertText(" ".join(_text_of(remark).split()), text)
         if following:  # Someone who has scrolled back is reading.
             self.moveCursor(QTextCursor.MoveOperation.End)
+
+
+def _text_of(remark: Remark) -> str:
+    """A model's words stay as they are."""
+    if remark.kind == "action":
+        gesture, colon, description = remark.text.partition(": ")
+        return remark.text if "“" in gesture and "”" not in gesture else tr_phrases(gesture) + colon + description
+    return tr_message(remark.text) if remark.kind in ("saved", "not-done", "person", "notice") else remark.text
 
 
 class AimView(QWidget):
@@ -56,7 +65,7 @@ class AimView(QWidget):
 
     def __init__(self, *, close_up: bool) -> None:
         super().__init__()
-        self.setAccessibleName(self.tr("What the agent sees, and where it aims"))
+        self.setAccessibleName(tr("What the agent sees, and where it aims"))
         self._close_up, self._image = close_up, QImage()
         self._places: tuple[Point, ...] = ()
 

@@ -7,6 +7,7 @@ from recorder.agent.remarks import Focus, Remark
 from recorder.agent.run import News
 from recorder.base.settings import KeySettings
 from recorder.gui.agent.live import AimView, Reasoning
+from recorder.gui.language import tr, tr_phrases
 from recorder.gui.prompter.window import Prompter
 from recorder.recording.directions import Turn, TurnPhase
 from recorder.recording.messages import Control, Phase, View
@@ -64,34 +65,34 @@ class AgentPrompter(Prompter):
     def _show_texts(self) -> None:
         focus, phase = self._focus, self._turn.phase
         names: dict[TurnPhase, str] = {
-            "ready": "■ " + self.tr("Waiting"),
-            "confirming": "■ " + self.tr("Allow?"),
-            "yours": "■ " + self.tr("Your turn"),
-            "acting": "● " + self.tr("Acting"),
-            "recording": "● " + self.tr("Recording"),
-            "saving": "◌ " + self.tr("Saving…"),
-            "stopping": "◌ " + self.tr("Stopping"),
+            "ready": "■ " + tr("Waiting"),
+            "confirming": "■ " + tr("Allow?"),
+            "yours": "■ " + tr("Your turn"),
+            "acting": "● " + tr("Acting"),
+            "recording": "● " + tr("Recording"),
+            "saving": "◌ " + tr("Saving…"),
+            "stopping": "◌ " + tr("Stopping"),
         }
         advice: dict[TurnPhase, str] = {
-            "acting": self.tr("Hands off. Any input of yours pauses the agent."),
-            "yours": self.tr("What you do before you start a take is not recorded."),
-            "confirming": focus.instruction and self.tr("For the step: {step}").format(step=focus.instruction),
+            "acting": tr("Hands off. Any input of yours pauses the agent."),
+            "yours": tr("What you do before you start a take is not recorded."),
+            "confirming": focus.instruction and tr("For the step: {step}").format(step=focus.instruction),
         }
-        headline = focus.action or focus.instruction or focus.goal
-        self.phase.setText(names.get(phase, "◌ " + self.tr("Thinking")))
-        self.instruction.setText(self.tr("Bring the application to the front") if phase == "ready" else headline)
+        headline = tr_phrases(focus.action) or focus.instruction or focus.goal
+        self.phase.setText(names.get(phase, "◌ " + tr("Thinking")))
+        self.instruction.setText(tr("Bring the application to the front") if phase == "ready" else headline)
         self.advice.setText(advice.get(phase, ""))
         self.advice.set_tone("muted")
         self.parents.setText(focus.goal)
-        count = self.tr("Step {number} of at most {limit}").format(number=focus.step, limit=self._max_steps)
+        count = tr("Step {number} of at most {limit}").format(number=focus.step, limit=self._max_steps)
         self.place.setText(count if focus.step else "")
 
     def _labels(self) -> dict[Control, str]:
         further: dict[TurnPhase, dict[Control, str]] = {
-            "ready": {"next": self.tr("Start")},
-            "confirming": {"next": self.tr("Allow"), "retake": self.tr("Refuse")},
-            "yours": {"next": self.tr("Record a step")},
-            "recording": {"next": self.tr("Save"), "retake": self.tr("Set aside")},
+            "ready": {"next": tr("Start")},
+            "confirming": {"next": tr("Allow"), "retake": tr("Refuse")},
+            "yours": {"next": tr("Record a step")},
+            "recording": {"next": tr("Save"), "retake": tr("Set aside")},
         }
-        turn = self.tr("Hand back") if self._turn.person else self.tr("Take over")
-        return {"hold": self.tr("Stop"), "mistake": turn, **further.get(self._turn.phase, {})}
+        turn = tr("Hand back") if self._turn.person else tr("Take over")
+        return {"hold": tr("Stop"), "mistake": turn, **further.get(self._turn.phase, {})}

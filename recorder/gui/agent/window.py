@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QPushButton, QStacke
 
 from recorder.agent.remarks import Ending, Focus, Remark
 from recorder.agent.run import AgentRun, News
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.base.settings import save_settings
 from recorder.capture.camera import Target
 from recorder.gui.agent.form import BriefForm
 from recorder.gui.agent.live import AimView, Reasoning
 from recorder.gui.agent.watched_run import WatchedRun
+from recorder.gui.language import sentences, tr, tr_error, tr_message
 from recorder.gui.page import Context
 from recorder.gui.record.target_picker import TargetPicker
 from recorder.gui.record.task import OpenTask
@@ -25,15 +26,15 @@ class AgentWindow(QDialog):
 
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Run an agent"))
+        self.setWindowTitle(tr("Run an agent"))
         self._context, self._first_attempt = context, ""
         self._target: Callable[[], Target] = Target
         self.watched: WatchedRun | None = None
         self.form, self.message = BriefForm(context), Text(wrap=True)
         self.aim, self.reasoning = AimView(close_up=False), Reasoning()
         self.go, self.review = (
-            QPushButton(self.tr("Start")),
-            QPushButton(self.tr("Review its steps"), autoDefault=False),
+            QPushButton(tr("Start")),
+            QPushButton(tr("Review its steps"), autoDefault=False),
         )
         self.go.setProperty("primary", True)
         self.go.clicked.connect(self._start_or_stop)
@@ -72,28 +73,29 @@ class AgentWindow(QDialog):
             watched.ended.connect(self._on_end)
             watched.start()
         except (RecorderError, OSError) as error:
-            self._say(str(explain(error)), "bad")
+            self._say(tr_error(error), "bad")
             return
         self._set_run(watched)
         self.reasoning.clear()
         self.aim.show_focus(None)
         self._live.setCurrentIndex(1)
-        self._say(self.tr("Starting…"), "muted")
+        self._say(tr("Starting…"), "muted")
 
     def _on_news(self, news: News) -> None:
         if isinstance(news, Remark):
             self.reasoning.add(news)
         elif isinstance(news, Focus) and self.watched:
             self.aim.show_focus(news)
-            count = self.tr("Step {number} of at most {limit}")
+            count = tr("Step {number} of at most {limit}")
             self._say(count.format(number=news.step, limit=self.watched.run.brief.max_steps), "muted")
 
     def _on_end(self, ending: Ending) -> None:
         error = self.watched.run.error if self.watched else None
         self._first_attempt = next(iter(ending.attempts), "")
         self._set_run(None)
-        counts = self.tr("Attempts: {attempts}. Model calls: {calls}.")
-        text = f"{error or ending.text} {counts.format(attempts=len(ending.attempts), calls=ending.calls)}"
+        outcome = tr_error(error) if error else tr_message(ending.text)
+        counts = tr("Attempts: {attempts}. Model calls: {calls}.")
+        text = sentences(outcome, counts.format(attempts=len(ending.attempts), calls=ending.calls))
         self._say(text, "bad" if error else "text" if ending.result in ("done", "explored", "stopped") else "warning")
         self.run_ended.emit()
 
@@ -102,7 +104,7 @@ class AgentWindow(QDialog):
             self.watched.deleteLater()
         self.watched = watched
         self.form.setEnabled(watched is None)
-        self.go.setText(self.tr("Stop") if watched else self.tr("Start"))
+        self.go.setText(tr("Stop") if watched else tr("Start"))
         self.review.setVisible(watched is None and bool(self._first_attempt))
 
     def _review(self) -> None:
@@ -115,7 +117,7 @@ class AgentWindow(QDialog):
 
     def _lay_out(self) -> None:
         keys = {name: key.upper() for name, key in self._context.settings.keys}
-        advice = self.tr(
+        advice = tr(
             "Each step that the agent takes is recorded, and joins the review queue.\n"
             "{next} allows an action, {retake} refuses it, {mistake} takes over, and {hold} stops at any time."
         )
@@ -124,7 +126,7 @@ class AgentWindow(QDialog):
         inside = QVBoxLayout(card)
         inside.addWidget(self.aim, 1)
         inside.addWidget(self.reasoning, 1)
-        self._live.addWidget(EmptyState("robot-outline", self.tr("Its reasoning appears here"), advice.format(**keys)))
+        self._live.addWidget(EmptyState("robot-outline", tr("Its reasoning appears here"), advice.format(**keys)))
         self._live.addWidget(card)
         self.form.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 62)
         body, foot, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)

@@ -12,6 +12,7 @@ from recorder.gui.controls import row
 from recorder.gui.critic.case_view import CaseView, line_of
 from recorder.gui.critic.shelf import Run
 from recorder.gui.identity import ask_reviewer
+from recorder.gui.language import tr
 from recorder.gui.page import Context
 from recorder.gui.widgets import ElidedText, EmptyState, show_error
 
@@ -26,8 +27,8 @@ class AuditView(QWidget):
         self._settings = context.settings
         self._run: Run | None = None
         self._marks: list[bool | None] = []
-        advice = self.tr("The answers of the selected run that have the right label are listed here.")
-        self.cases = CaseView(EmptyState("text-box-check-outline", self.tr("No reasons to audit"), advice))
+        advice = tr("The answers of the selected run that have the right label are listed here.")
+        self.cases = CaseView(EmptyState("text-box-check-outline", tr("No reasons to audit"), advice))
         self.commands = Commands(self, self._command_table())
         self.status = ElidedText(tone="muted")
         for action in self.commands.actions():
@@ -41,9 +42,9 @@ class AuditView(QWidget):
 
     def _command_table(self) -> list[Command]:
         return [
-            Command("faithful", self.tr("Faithful"), partial(self._mark, True), ("1",), "check"),
-            Command("unfaithful", self.tr("Not faithful"), partial(self._mark, False), ("2",), "close"),
-            Command("unmark", self.tr("Withdraw my mark"), partial(self._mark, None), ("X",), "eraser"),
+            Command("faithful", tr("Faithful"), partial(self._mark, True), ("1",), "check"),
+            Command("unfaithful", tr("Not faithful"), partial(self._mark, False), ("2",), "close"),
+            Command("unmark", tr("Withdraw my mark"), partial(self._mark, None), ("X",), "eraser"),
         ]
 
     def show_run(self, run: Run | None) -> None:
@@ -81,8 +82,8 @@ class AuditView(QWidget):
 
     def _count(self) -> None:
         left = self._marks.count(None)
-        question = self.tr("Is the critic's reason true to what happened? 1 yes, 2 no. Left: {0} of {1}.")
-        done = self.tr("You have audited all {1}. The figure is under Scores.")
+        question = tr("Is the critic's reason true to what happened? 1 yes, 2 no. Left: {0} of {1}.")
+        done = tr("You have audited all {1}. The figure is under Scores.")
         self.status.setText((question if left else done).format(left, len(self._marks)))
 
 

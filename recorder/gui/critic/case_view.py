@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtWidgets import QGridLayout, QListView, QPlainTextEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
-from recorder.base.errors import explain
 from recorder.critic.exhibit import exhibits_of
 from recorder.critic.scoring import Case
 from recorder.export.sample import Sample
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import row, tool_button
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr, tr_error
 from recorder.gui.review.canvas import Canvas, Pane
 from recorder.gui.review.evidence import Picture
 from recorder.gui.review.overlays import Overlay
@@ -30,7 +30,7 @@ class CaseView(QStackedWidget):
         self._evidence: _Evidence = {}, (1, 1)
         self.lines = QStringListModel(self)
         self.list = QListView(uniformItemSizes=True)
-        self.list.setAccessibleName(self.tr("Samples"))
+        self.list.setAccessibleName(tr("Samples"))
         self.list.setModel(self.lines)
         self.list.setStyleSheet("QListView::item { padding: 4px 2px; }")
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -41,7 +41,7 @@ class CaseView(QStackedWidget):
         self.code = ElidedText(tone="muted")
         self.labels = Text(bold=True), Text(bold=True)
         self.reasons = QPlainTextEdit(readOnly=True), QPlainTextEdit(readOnly=True)
-        release = Command("release", self.tr("Before the release"), self._flip, ("R",), "cursor-move")
+        release = Command("release", tr("Before the release"), self._flip, ("R",), "cursor-move")
         self.commands = Commands(self, [release])
         self.commands["release"].setCheckable(True)
         self._release = tool_button(self.commands, "release", toggle=True)
@@ -50,7 +50,7 @@ class CaseView(QStackedWidget):
 
     def _lay_out(self, empty: EmptyState) -> None:
         answers = QGridLayout()
-        for column, name in enumerate((self.tr("The critic's reason"), self.tr("The reviewer's reason"))):
+        for column, name in enumerate((tr("The critic's reason"), tr("The reviewer's reason"))):
             self.reasons[column].setAccessibleName(name)
             self.reasons[column].setFixedHeight(3 * self.fontMetrics().height() + 14)
             answers.addWidget(self.labels[column], 0, column)
@@ -110,21 +110,21 @@ class CaseView(QStackedWidget):
             label.setText(text)
             label.setToolTip(tooltip(text))
         sides = (
-            (self.tr("Critic: {}"), case.said or "", case.prediction.reason),
-            (self.tr("Reviewer: {}"), case.truth, case.sample.review.reason),
+            (tr("Critic: {}"), case.said or "", case.prediction.reason),
+            (tr("Reviewer: {}"), case.truth, case.sample.review.reason),
         )
         for heading, box, (who, said, reason) in zip(self.labels, self.reasons, sides, strict=True):
             heading.setText(who.format(look_of(said).text))
             heading.set_tone(look_of(said).tone)
             box.setPlainText(reason)
-            box.setPlaceholderText(self.tr("No reason was given."))
+            box.setPlaceholderText(tr("No reason was given."))
         if self._job:
             self._job.cancel()
         self._present(({}, (1, 1)))  # The last sample's pictures must not stand under this one's words.
         self._job = run_job(self, lambda _: self._load(sample), self._present, self._fail)
 
     def _load(self, sample: Sample) -> _Evidence:
-        captions = {"before": self.tr("Before"), "release": self.tr("Before the release"), "after": self.tr("After")}
+        captions = {"before": tr("Before"), "release": tr("Before the release"), "after": tr("After")}
         exhibits, actions = exhibits_of(sample), dict(enumerate(sample.actions))
         panes = {
             kind: Pane(
@@ -137,7 +137,7 @@ class CaseView(QStackedWidget):
         return panes, size_of(exhibits[0].pixels)
 
     def _fail(self, error: Exception) -> None:
-        self._present(({"before": Pane(Picture(problem=str(explain(error))), "")}, (1, 1)))
+        self._present(({"before": Pane(Picture(problem=tr_error(error)), "")}, (1, 1)))
 
     def _present(self, evidence: _Evidence) -> None:
         self._job, self._evidence = None, evidence

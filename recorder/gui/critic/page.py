@@ -8,7 +8,6 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QTabWidget, QVBoxLayout
 
-from recorder.base.errors import explain
 from recorder.base.progress import Progress
 from recorder.critic.report import write_report
 from recorder.critic.running import RunOptions, Tally, default_file, run_critic
@@ -24,6 +23,7 @@ from recorder.gui.critic.run_list import RunList
 from recorder.gui.critic.scores_view import ScoresView
 from recorder.gui.critic.shelf import Shelf, exports_in, load_shelf, side_by_side
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import sentences, tr, tr_error, tr_message
 from recorder.gui.page import Context, Page
 from recorder.gui.widgets import ElidedText, EmptyState, tooltip
 
@@ -40,8 +40,8 @@ class CriticPage(Page):
         self.commands = Commands(self, self._command_table())
         self.heading, self.activity, self.runs = ElidedText(bold=True), Activity(), RunList()
         self.scores, self.audit = ScoresView(), AuditView(context)
-        advice = self.tr("The answers of the selected run that have the wrong label are listed here.")
-        self.errors = CaseView(EmptyState("check-circle-outline", self.tr("No errors"), advice))
+        advice = tr("The answers of the selected run that have the wrong label are listed here.")
+        self.errors = CaseView(EmptyState("check-circle-outline", tr("No errors"), advice))
         self.no_export = EmptyState("database-search-outline", "", "", self.commands.button("open", primary=True))
         self._lay_out()
         self.commands.include(self.audit.commands)
@@ -49,10 +49,9 @@ class CriticPage(Page):
         self.runs.ticked_changed.connect(self._compare)
         self.runs.selected_changed.connect(self._show_selected)
         self.audit.marked.connect(self._compare)
-        self._show_no_export(self.tr("No export is open"), self.tr("Export on the Dataset page, then open it here."))
+        self._show_no_export(tr("No export is open"), tr("Export on the Dataset page, then open it here."))
 
     def _command_table(self) -> list[Command]:
-        tr = self.tr
         return [
             Command("open", tr("Open an export…"), self._choose_export, ("Ctrl+O",), "folder-open-outline"),
             Command("run", tr("Run a critic…"), self._choose_run, ("Ctrl+R",), "play-outline"),
@@ -71,9 +70,9 @@ class CriticPage(Page):
         self._columns.addWidget(self.tabs)
         self._columns.setStretchFactor(1, 1)
         self._columns.setSizes([220, 1110])
-        advice = self.tr("The baselines need no model, and show how much of this export a shortcut solves.")
+        advice = tr("The baselines need no model, and show how much of this export a shortcut solves.")
         start = self.commands.button("baselines", primary=True)
-        self.no_runs = EmptyState("scale-balance", self.tr("No critic has run on this export"), advice, start)
+        self.no_runs = EmptyState("scale-balance", tr("No critic has run on this export"), advice, start)
         self._stack = QStackedWidget()
         for state in (self.no_export, self.no_runs, self._columns):
             self._stack.addWidget(state)
@@ -95,7 +94,7 @@ class CriticPage(Page):
 
     def open_export(self, path: Path) -> None:
         self._path = path
-        self._show_no_export(self.tr("Reading the export…"), "")
+        self._show_no_export(tr("Reading the export…"), "")
         self.refresh()
 
     def add_predictions(self, files: Sequence[Path]) -> None:
@@ -111,7 +110,7 @@ class CriticPage(Page):
         if self._path:
             load = partial(load_shelf, self.context.workspace, self._path, self._added(), self.shelf)
             if self.shelf is None:
-                self._show_no_export(self.tr("Reading the export…"), "")
+                self._show_no_export(tr("Reading the export…"), "")
             self._loading = run_job(self, load, self._show_shelf, self._show_problem)
 
     def start(self, setups: Sequence[Setup], options: RunOptions = RunOptions()) -> None:
@@ -124,7 +123,7 @@ class CriticPage(Page):
             for setup in setups:
                 run_critic(samples, setup, default_file(workspace, path, setup), server, options, progress, tally)
 
-        self.activity.run(self.tr("Judging…"), work, lambda _: self._show_tally(tally, setups))
+        self.activity.run(tr("Judging…"), work, lambda _: self._show_tally(tally, setups))
         if self.activity.job and not setups[0].baseline:
             self.activity.job.progressed.connect(lambda *_: self.activity.message.setText(self._in_words(tally)))
 
@@ -134,13 +133,13 @@ class CriticPage(Page):
         export, runs = self.shelf.scorer.export, self.runs.ticked
 
         def saved(_: None) -> None:
-            self.context.notified.emit(self.tr("Saved {}.").format(file))
+            self.context.notified.emit(tr("Saved {}.").format(file))
             QDesktopServices.openUrl(QUrl.fromLocalFile(file))
 
         def write(progress: Progress) -> None:
             write_report(file, export, side_by_side(runs), progress=progress)
 
-        self.activity.run(self.tr("Writing the report…"), write, saved)
+        self.activity.run(tr("Writing the report…"), write, saved)
 
     def _key(self, name: str, path: Path | None) -> str:
         return f"{name}-{digest(str(path))}"
@@ -151,17 +150,17 @@ class CriticPage(Page):
 
     def _choose_export(self) -> None:
         start = self._path.parent if self._path else self.context.workspace.root
-        if folder := QFileDialog.getExistingDirectory(self, self.tr("Open an export"), str(start)):
+        if folder := QFileDialog.getExistingDirectory(self, tr("Open an export"), str(start)):
             self.open_export(Path(folder))
 
     def _choose_predictions(self) -> None:
-        kinds = self.tr("JSON lines (*.jsonl);;All files (*)")
-        if files := QFileDialog.getOpenFileNames(self, self.tr("Add predictions"), "", kinds)[0]:
+        kinds = tr("JSON lines (*.jsonl);;All files (*)")
+        if files := QFileDialog.getOpenFileNames(self, tr("Add predictions"), "", kinds)[0]:
             self.add_predictions([Path(file) for file in files])
 
     def _choose_report(self) -> None:
-        usual, kinds = self.context.workspace.root / "report.html", self.tr("Web page (*.html)")
-        if file := QFileDialog.getSaveFileName(self, self.tr("Save a report"), str(usual), kinds)[0]:
+        usual, kinds = self.context.workspace.root / "report.html", tr("Web page (*.html)")
+        if file := QFileDialog.getSaveFileName(self, tr("Save a report"), str(usual), kinds)[0]:
             self.save_report(Path(file) if Path(file).suffix else Path(file + ".html"))
 
     def _choose_run(self) -> None:
@@ -174,15 +173,15 @@ class CriticPage(Page):
         self.start([Setup(baseline=baseline) for baseline in BASELINES])
 
     def _in_words(self, tally: Tally) -> str:
-        counts = self.tr("{0.answered:,} answered, {0.unanswered:,} unanswered.")
-        tokens = self.tr("Tokens: {0.prompt_tokens:,} in, {0.completion_tokens:,} out.")
-        unreached = self.tr("{0.unreached:,} got no reply; the same run asks only for those.")
-        return " ".join([counts, tokens, unreached * bool(tally.unreached)]).format(tally).strip()
+        counts = tr("{0.answered:,} answered, {0.unanswered:,} unanswered.")
+        tokens = tr("Tokens: {0.prompt_tokens:,} in, {0.completion_tokens:,} out.")
+        unreached = tr("{0.unreached:,} got no reply; the same run asks only for those.")
+        return sentences(counts, tokens, unreached * bool(tally.unreached)).format(tally)
 
     def _show_tally(self, tally: Tally, setups: Sequence[Setup]) -> None:
         if not setups[0].baseline:
-            problem = self.tr(" The last problem: {}").format(tally.last_problem) if tally.last_problem else ""
-            self.activity.report(self._in_words(tally) + problem)
+            problem = tally.last_problem and tr("The last problem: {}").format(tr_message(tally.last_problem))
+            self.activity.report(sentences(self._in_words(tally), problem))
 
     def _activity_changed(self) -> None:
         self._enable()
@@ -206,12 +205,12 @@ class CriticPage(Page):
 
     def _show_problem(self, error: Exception) -> None:
         self._path = None
-        self._show_no_export(self.tr("This export cannot be read"), str(explain(error)))
+        self._show_no_export(tr("This export cannot be read"), tr_error(error))
 
     def _show_shelf(self, shelf: Shelf) -> None:
         self.shelf, self._loading = shelf, None
         self.context.memory.setValue(self._key(_EXPORT, self.context.workspace.root), str(shelf.path))
-        self.heading.setText(self.tr("{0} · {1:,} samples").format(shelf.path.name, len(shelf.scorer.export.samples)))
+        self.heading.setText(tr("{0} · {1:,} samples").format(shelf.path.name, len(shelf.scorer.export.samples)))
         self.heading.setToolTip(tooltip(str(shelf.path)))
         self.runs.show_runs(shelf.runs)
         self._stack.setCurrentWidget(self._columns if shelf.runs else self.no_runs)
@@ -234,6 +233,6 @@ class CriticPage(Page):
         errors = run.errors if run else []
         self.errors.show_cases(errors, [line_of(case) for case in errors])
         self.audit.show_run(run)
-        titles = self.tr("Scores"), self.tr("Errors ({:,})").format(len(errors)), self.tr("Audit the reasons")
+        titles = tr("Scores"), tr("Errors ({:,})").format(len(errors)), tr("Audit the reasons")
         for index, title in enumerate(titles):
             self.tabs.setTabText(index, title)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
 from recorder.critic.dataset import evidence_warnings
 from recorder.critic.dry_run import Preview, preview_run
@@ -26,6 +26,7 @@ from recorder.critic.setup import Evidence, Level, Setup, usual_changes
 from recorder.export.reading import Export
 from recorder.gui.controls import Chooser, row
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import sentences, tr, tr_error, tr_message
 from recorder.gui.page import Context
 from recorder.gui.server_form import ServerForm
 from recorder.gui.widgets import Text
@@ -39,7 +40,7 @@ class RunDialog(QDialog):
 
     def __init__(self, parent: QWidget, context: Context, path: Path, export: Export) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Run a critic"))
+        self.setWindowTitle(tr("Run a critic"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._context, self._path, self._export = context, path, export
         self._job: Job | None = None
@@ -48,9 +49,9 @@ class RunDialog(QDialog):
         self.server = ServerForm(context.settings)
         self._add_choices()
         self.request = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.request.setAccessibleName(self.tr("The first request"))
+        self.request.setAccessibleName(tr("The first request"))
         self.summary = Text(wrap=True)
-        self.go, cancel = QPushButton(self.tr("Run"), default=True), QPushButton(self.tr("Cancel"))
+        self.go, cancel = QPushButton(tr("Run"), default=True), QPushButton(tr("Cancel"))
         self.go.setProperty("primary", True)
         self.go.clicked.connect(self.accept)
         cancel.clicked.connect(self.reject)
@@ -60,7 +61,6 @@ class RunDialog(QDialog):
         self._preview()
 
     def _add_choices(self) -> None:
-        tr = self.tr
         questions = {
             "": tr("Did the step succeed?"),
             "step": tr("Action reflector: what came of the step?"),
@@ -97,10 +97,10 @@ class RunDialog(QDialog):
         return box
 
     def _lay_out(self, cancel: QPushButton) -> None:
-        note = self.tr("Any OpenAI-compatible server. The same choices carry on where an earlier run stopped.")
+        note = tr("Any OpenAI-compatible server. The same choices carry on where an earlier run stopped.")
         self.server.addRow(Text(note, tone="muted", wrap=True))
         preview, columns, layout = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        preview.addWidget(Text(self.tr("The first request"), bold=True))
+        preview.addWidget(Text(tr("The first request"), bold=True))
         preview.addWidget(self.request)
         columns.setSpacing(16)
         self.server.setSpacing(6)
@@ -132,7 +132,7 @@ class RunDialog(QDialog):
         self.evidence.setEnabled(self.question.value in ("", "step"))
         self.changes.setEnabled(self.evidence.isEnabled() and self.evidence.value != "after")
         self._stop_preview()
-        self._say(self.tr("Counting…"))
+        self._say(tr("Counting…"))
         self._timer.start()
 
     def _stop_preview(self) -> None:
@@ -152,14 +152,14 @@ class RunDialog(QDialog):
     def _show_preview(self, found: tuple[Preview, list[str]]) -> None:
         preview, warnings = found
         self.request.setPlainText(preview.first_as_text())
-        self._say(" ".join([preview.summary(), *warnings[-1:]]))
+        self._say(sentences(*map(tr_message, (preview.summary(), *warnings[-1:]))))
 
     def _say(self, text: str) -> None:
         self.summary.setText(text)
         self.summary.set_tone("text")
 
     def _fail(self, error: Exception) -> None:
-        self.summary.setText(str(explain(error)))
+        self.summary.setText(tr_error(error))
         self.summary.set_tone("bad")
 
     def accept(self) -> None:

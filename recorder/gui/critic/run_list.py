@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from recorder.critic import tables
 from recorder.gui.critic.shelf import Run
+from recorder.gui.language import tr
 from recorder.gui.widgets import tooltip
 
 
@@ -19,7 +20,7 @@ class RunList(QListWidget):
         super().__init__()
         self.setWordWrap(True)
         self._runs: Sequence[Run] = ()
-        self.setAccessibleName(self.tr("Runs"))
+        self.setAccessibleName(tr("Runs"))
         self.setStyleSheet("QListView::item { padding: 6px 2px; }")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemChanged.connect(self.ticked_changed)
@@ -43,7 +44,7 @@ class RunList(QListWidget):
         self._runs = runs
         for run, name in zip(runs, tables.names_of([run.scored.score for run in runs]), strict=True):
             score = run.scored.score
-            figures = self.tr("{0} right of {1} answered").format(score.tp + score.tn, score.answered)
+            figures = tr("{0} right of {1} answered").format(score.tp + score.tn, score.answered)
             item = QListWidgetItem(f"{name}\n{figures}", self)
             item.setToolTip(tooltip(str(_path(run))))
             item.setCheckState(Qt.CheckState.Unchecked if _path(run) in unticked else Qt.CheckState.Checked)

@@ -14,9 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from recorder.critic import tables
+from recorder.critic.groups import CHANGE
 from recorder.critic.metrics import Rates
 from recorder.critic.scoring import Score
+from recorder.gui.attempt_wording import source_name
 from recorder.gui.controls import Chooser, row
+from recorder.gui.language import sentences, tr, tr_message, tr_phrases
 from recorder.gui.theme import colour
 from recorder.gui.widgets import Text, tooltip
 
@@ -28,13 +31,14 @@ class ScoresView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._scores: Sequence[Score] = ()
-        groups = {name: self.tr("Accuracy by {}").format(title.lower()) for name, title in tables.BREAKDOWNS.items()}
-        self.group = Chooser(self.tr("Breakdown"), {"": self.tr("All samples")} | groups)
+        by = tr("Accuracy by {}")
+        groups = {name: by.format(tr_message(title).lower()) for name, title in tables.BREAKDOWNS.items()}
+        self.group = Chooser(tr("Breakdown"), {"": tr("All samples")} | groups)
         self.group.setMinimumContentsLength(26)
         self.group.currentIndexChanged.connect(self._fill)
         self.table = QTableWidget()
         self.table.setShowGrid(False)
-        self.table.setAccessibleName(self.tr("Scores"))
+        self.table.setAccessibleName(tr("Scores"))
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setAlternatingRowColors(True)
@@ -54,8 +58,10 @@ class ScoresView(QWidget):
 
     def show_scores(self, scores: Sequence[Score], problems: Sequence[str]) -> None:
         self._scores = scores
-        self.remarks.setText(" ".join(tables.remarks(scores)) if scores else self.tr("Tick the runs to compare."))
-        warnings = [*problems, *(warning for score in scores for warning in tables.warnings_of(score))]
+        self.remarks.setText(
+            sentences(*map(tr_message, tables.remarks(scores))) if scores else tr("Tick the runs to compare.")
+        )
+        warnings = [*problems, *(tr_message(warning) for score in scores for warning in tables.warnings_of(score))]
         self.warnings.setText("\n".join(warnings[:_WARNINGS_SHOWN]) + " …" * (len(warnings) > _WARNINGS_SHOWN))
         self.warnings.setToolTip(tooltip("\n".join(warnings)))
         self.warnings.setVisible(bool(warnings))
@@ -67,11 +73,12 @@ class ScoresView(QWidget):
         self.table.clear()
         self.table.setRowCount(len(table.rows))
         self.table.setColumnCount(len(table.header))
-        self.table.setHorizontalHeaderLabels([title.replace(", ", "\n", 1) for title in table.header])
+        names = [title.replace(", ", "\n", 1) for title in table.header[1:]]
+        self.table.setHorizontalHeaderLabels([tr_message(table.header[0]), *names])
         for number, cells in enumerate(table.rows):
             for column, cell in enumerate(cells):
-                item = QTableWidgetItem(cell)
-                item.setToolTip(tooltip(cell))
+                item = QTableWidgetItem(tr_phrases(cell) if column else self._row_title(cell))
+                item.setToolTip(tooltip(item.text()))
                 item.setData(_BAR, self._bar(self._scores[column - 1], number, cells[0]) if column else None)
                 self.table.setItem(number, column, item)
             lines = max(cell.count("\n") for cell in cells) + 1
@@ -81,6 +88,11 @@ class ScoresView(QWidget):
         widest = max(map(self.table.columnWidth, columns), default=0)
         for column in columns:  # Bars compare only on tracks of one length.
             self.table.setColumnWidth(column, widest)
+
+    def _row_title(self, title: str) -> str:
+        if self.group.value == "source":
+            return source_name(title)
+        return tr_message(title) if self.group.value in ("", CHANGE) else title
 
     def _bar(self, score: Score, number: int, title: str) -> list[float] | None:
         """A cell's value, followed by its interval if it has one."""

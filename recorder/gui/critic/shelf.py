@@ -12,6 +12,7 @@ from recorder.critic.running import runs_folder
 from recorder.critic.scoring import Case, ScoredRun, Scorer, gain_over, reasons_of
 from recorder.critic.tables import first_few
 from recorder.export.reading import SAMPLES_FILE, rows_file
+from recorder.gui.language import tr_error, tr_message
 from recorder.store.workspace import Workspace
 
 
@@ -40,14 +41,14 @@ def load_shelf(
     stamp = rows_file(path).stat().st_mtime_ns
     unchanged = earlier and (earlier.path, earlier.stamp) == (path, stamp)
     shelf = Shelf(path, stamp, earlier.scorer if earlier and unchanged else Scorer(open_dataset(path)))
-    shelf.problems = first_few(shelf.scorer.export.problems)
+    shelf.problems = list(map(tr_message, first_few(shelf.scorer.export.problems)))
     files = {*runs_folder(workspace, path).glob("*.jsonl"), *(file for file in added if file.is_file())}
     for file in sorted(files, key=lambda file: (file.stat().st_mtime_ns, file.name)):
         progress.update(0, 0)
         try:
             scored = shelf.scorer.score(file, progress=progress)
         except RecorderError as problem:
-            shelf.problems.append(str(problem))
+            shelf.problems.append(tr_error(problem))
         else:
             shelf.runs.append(Run(scored, Audit(scored.predictions), scored.errors, scored.to_audit))
     return shelf

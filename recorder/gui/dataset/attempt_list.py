@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QTreeView, QVBoxLayout, QWidget
 
 from recorder.export.selection import BLOCKERS, Listed
+from recorder.gui.language import sentences, tr, tr_message
 from recorder.gui.theme import icon
 from recorder.gui.widgets import Text, tooltip
 
@@ -21,7 +22,7 @@ class _Rows(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.rows: list[Listed] = []
-        self._titles = self.tr("Attempt"), self.tr("Task"), self.tr("Step"), self.tr("Privacy"), self.tr("Instruction")
+        self._titles = tr("Attempt"), tr("Task"), tr("Step"), tr("Privacy"), tr("Instruction")
 
     def show(self, rows: list[Listed]) -> None:
         self.beginResetModel()
@@ -41,7 +42,7 @@ class _Rows(QAbstractTableModel):
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         row = self.rows[index.row()]
-        private = ", ".join([self.tr("masked")] * bool(row.masks) + [self.tr("text hidden")] * bool(row.hidden_texts))
+        private = ", ".join([tr("masked")] * bool(row.masks) + [tr("text hidden")] * bool(row.hidden_texts))
         text = (row.id, row.task, row.position, private, row.instruction)[index.column()]
         return " ".join(text.split()) if role == Qt.ItemDataRole.DisplayRole else tooltip(text)
 
@@ -55,13 +56,13 @@ class AttemptList(QWidget):
         self._grouped: dict[str, list[Listed]] = {}
         self._model = _Rows(self)
         self.groups = QListWidget()
-        self.groups.setAccessibleName(self.tr("Ready, or why not"))
+        self.groups.setAccessibleName(tr("Ready, or why not"))
         self.groups.setFixedWidth(self.fontMetrics().averageCharWidth() * 40)
         self.groups.setSpacing(2)
         self.groups.currentRowChanged.connect(self._show_group)
         self.table = QTreeView(rootIsDecorated=False, uniformRowHeights=True)
         self.table.setAlternatingRowColors(True)
-        self.table.setAccessibleName(self.tr("Attempts"))
+        self.table.setAccessibleName(tr("Attempts"))
         self.table.setStyleSheet("QTreeView::item { padding: 3px 2px; }")
         self.table.setModel(self._model)
         for column, letters in enumerate((20, 36, 12, 26)):
@@ -110,11 +111,11 @@ class AttemptList(QWidget):
 
     def _group_item(self, code: str, count: int) -> QListWidgetItem:
         if code == READY:
-            picture, name = icon("check-circle", "good"), self.tr("Ready to export")
+            picture, name = icon("check-circle", "good"), tr("Ready to export")
         else:
             quiet = code == "set-aside"
             picture = icon("archive-outline", "muted") if quiet else icon("alert-circle-outline", "warning")
-            name = self.tr(BLOCKERS[code][0])
+            name = tr_message(BLOCKERS[code][0])
         item = QListWidgetItem(picture, f"{name}  ({count:,})")
         item.setData(Qt.ItemDataRole.UserRole, code)
         return item
@@ -126,6 +127,6 @@ class AttemptList(QWidget):
 
     def _advise(self) -> None:
         blocked = self.current.blocked if self.current else None
-        fix = self.tr(re.sub(r", (or )?with `.*`", "", blocked.fix).replace("`", "")) if blocked else ""
-        self.advice.setText(f"{blocked.detail} {fix}".strip() if blocked else "")
+        fix = re.sub(r", (or )?with `.*`", "", tr_message(blocked.fix)).replace("`", "") if blocked else ""
+        self.advice.setText(sentences(tr_message(blocked.detail), fix) if blocked else "")
         self.changed.emit()

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from recorder.export.overview import WAITING
+from recorder.gui.language import tr
 from recorder.gui.theme import Tone, colour
 from recorder.gui.widgets import Text, tooltip
 
@@ -70,7 +71,7 @@ class Chart(QFrame):
             parts = [counts.get(item.data(_VALUE), Counter())[part] for part in TONES]
             item.setData(_COUNTS, parts)
             item.setData(_LARGEST, largest)
-            item.setText(self.tr("{}: {} success, {} failure, {} not ready").format(item.data(_NAME), *parts))
+            item.setText(tr("{}: {} success, {} failure, {} not ready").format(item.data(_NAME), *parts))
             item.setToolTip(tooltip(item.text()))
 
 

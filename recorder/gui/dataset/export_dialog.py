@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from recorder.base.errors import RecorderError
 from recorder.export.options import ExportOptions, Filters, parse_splits
+from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Context
 from recorder.gui.widgets import Text
 from recorder.media.transcode import find_ffmpeg
@@ -28,30 +29,30 @@ from recorder.media.transcode import find_ffmpeg
 class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, context: Context, filters: Filters, samples: int) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Export"))
+        self.setWindowTitle(tr("Export"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._context, self._filters = context, filters
         self.folder = QLineEdit(str(_fresh_folder(context.workspace.root / "exports")))
         self.format = self._choice(
             {
-                self.tr("CriticGUI: samples.jsonl beside its media"): "criticgui",
-                self.tr("Hugging Face: parquet with a dataset card"): "hf",
-                self.tr("ShareGPT: for LLaMA-Factory and ms-swift"): "sharegpt",
-                self.tr("AgentNet: trajectories of the references only"): "agentnet",
+                tr("CriticGUI: samples.jsonl beside its media"): "criticgui",
+                tr("Hugging Face: parquet with a dataset card"): "hf",
+                tr("ShareGPT: for LLaMA-Factory and ms-swift"): "sharegpt",
+                tr("AgentNet: trajectories of the references only"): "agentnet",
             }
         )
-        self.splits = QLineEdit(placeholderText=self.tr("None, or such as train=0.8,test=0.2"))
-        self.seed = QSpinBox(maximum=999_999, prefix=self.tr("Seed "))
-        self.separate = QCheckBox(self.tr("Keep the answers in a file of their own, for a held-out test"))
-        self.gallery = QCheckBox(self.tr("A gallery that opens in a browser"))
-        self.events = QCheckBox(self.tr("Raw events"))
-        self.video = QCheckBox(self.tr("Clips"))
+        self.splits = QLineEdit(placeholderText=tr("None, or such as train=0.8,test=0.2"))
+        self.seed = QSpinBox(maximum=999_999, prefix=tr("Seed "))
+        self.separate = QCheckBox(tr("Keep the answers in a file of their own, for a held-out test"))
+        self.gallery = QCheckBox(tr("A gallery that opens in a browser"))
+        self.events = QCheckBox(tr("Raw events"))
+        self.video = QCheckBox(tr("Clips"))
         self.video.setChecked(True)
-        self.burn_in = QCheckBox(self.tr("Draw clicks and keys into the clips"))
-        rates = {self.tr("{} frames a second").format(rate): rate for rate in (2, 10, 30)}
-        self.fps = self._choice({self.tr("Changed frames only"): 0, **rates})
-        heights = {self.tr("At most {}p").format(height): height for height in (1080, 720, 480)}
-        self.video_height = self._choice({self.tr("Full size"): 0, **heights})
+        self.burn_in = QCheckBox(tr("Draw clicks and keys into the clips"))
+        rates = {tr("{} frames a second").format(rate): rate for rate in (2, 10, 30)}
+        self.fps = self._choice({tr("Changed frames only"): 0, **rates})
+        heights = {tr("At most {}p").format(height): height for height in (1080, 720, 480)}
+        self.video_height = self._choice({tr("Full size"): 0, **heights})
         self.problem = Text(tone="bad", wrap=True)
         self._lay_out(samples)
         self.format.currentIndexChanged.connect(self._follow_format)
@@ -67,25 +68,25 @@ class ExportDialog(QDialog):
         return box
 
     def _lay_out(self, samples: int) -> None:
-        browse = QPushButton(self.tr("Choose…"), autoDefault=False)
+        browse = QPushButton(tr("Choose…"), autoDefault=False)
         browse.clicked.connect(self._browse)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self.tr("Export"), QDialogButtonBox.ButtonRole.AcceptRole).setProperty("primary", True)
+        buttons.addButton(tr("Export"), QDialogButtonBox.ButtonRole.AcceptRole).setProperty("primary", True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         filtered = self._filters != Filters()
-        scope = self.tr("Samples that fit the filters: {:,}") if filtered else self.tr("Samples: {:,}")
+        scope = tr("Samples that fit the filters: {:,}") if filtered else tr("Samples: {:,}")
         form = QFormLayout(self)
         form.addRow(Text(scope.format(samples), scale=1.15, bold=True))
         for name, *widgets in (
-            (self.tr("Folder"), self.folder, browse),
-            (self.tr("Format"), self.format),
-            (self.tr("Splits by task"), self.splits, self.seed),
+            (tr("Folder"), self.folder, browse),
+            (tr("Format"), self.format),
+            (tr("Splits by task"), self.splits, self.seed),
             ("", self.separate),
-            (self.tr("Include"), self.gallery),
+            (tr("Include"), self.gallery),
             ("", self.events),
             ("", self.video),
-            (self.tr("Frames"), self.fps, self.video_height),
+            (tr("Frames"), self.fps, self.video_height),
             ("", self.burn_in),
         ):
             row = QHBoxLayout()
@@ -93,8 +94,8 @@ class ExportDialog(QDialog):
                 row.addWidget(widget)
             widgets[0].setAccessibleName("" if isinstance(widgets[0], QCheckBox) else name)
             form.addRow(Text(name), row)
-        self.seed.setAccessibleName(self.tr("Seed"))
-        self.video_height.setAccessibleName(self.tr("Size of clips"))
+        self.seed.setAccessibleName(tr("Seed"))
+        self.video_height.setAccessibleName(tr("Size of clips"))
         form.addRow(self.problem)
         form.addRow(buttons)
         self.setMinimumWidth(620)
@@ -110,7 +111,7 @@ class ExportDialog(QDialog):
             widget.setEnabled(self.video.isEnabled() and self.video.isChecked())
 
     def _browse(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self, self.tr("Export into"), str(self.out.parent)):
+        if chosen := QFileDialog.getExistingDirectory(self, tr("Export into"), str(self.out.parent)):
             self.folder.setText(str(_fresh_folder(Path(chosen))))
 
     @property
@@ -136,11 +137,11 @@ class ExportDialog(QDialog):
     def accept(self) -> None:
         try:
             if not self.folder.text().strip():
-                raise RecorderError(self.tr("Name a folder."))
+                raise RecorderError(tr("Name a folder."))
             if self.options().needs_ffmpeg:
                 find_ffmpeg(self._context.settings.export.ffmpeg)
         except RecorderError as problem:
-            self.problem.setText(str(problem).replace("`", ""))
+            self.problem.setText(tr_error(problem).replace("`", ""))
             self.adjustSize()
             return
         self._context.memory.setValue("dataset/format", self.format.currentData())

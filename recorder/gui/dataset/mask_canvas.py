@@ -5,6 +5,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from recorder.base.geometry import Box
 from recorder.gui.box_canvas import BoxCanvas
+from recorder.gui.language import tr
 
 
 class MaskCanvas(BoxCanvas):
@@ -14,7 +15,7 @@ class MaskCanvas(BoxCanvas):
         super().__init__(QImage())
         self._still = QImage()
         self._masks: tuple[Box, ...] = ()
-        self.setAccessibleName(self.tr("The still, with its masks"))
+        self.setAccessibleName(tr("The still, with its masks"))
         self.setEnabled(False)
         self.changed.connect(self._hand_over)
 

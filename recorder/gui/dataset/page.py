@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from PySide6.QtWidgets import (
     QFileDialog,
@@ -22,21 +22,25 @@ from PySide6.QtWidgets import (
 from recorder.base.progress import Progress
 from recorder.base.settings import save_settings
 from recorder.export.exporter import ExportResult, export_dataset
-from recorder.export.options import ExportOptions, Filters
+from recorder.export.options import REFERENCE, ExportOptions, Filters
 from recorder.export.overview import Overview, counts_by
-from recorder.export.selection import Listed
+from recorder.export.selection import LeftOut, Listed
 from recorder.gui.activity import Activity
+from recorder.gui.attempt_wording import source_name
 from recorder.gui.commands import Command, Commands
 from recorder.gui.dataset.attempt_list import AttemptList
 from recorder.gui.dataset.charts import Chart
 from recorder.gui.dataset.export_dialog import ExportDialog
 from recorder.gui.dataset.privacy_dialog import PrivacyDialog
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import sentences, tr, tr_error, tr_message
 from recorder.gui.page import Context, Page
+from recorder.gui.review.wording import look_of
 from recorder.gui.theme import icon
 from recorder.gui.widgets import EmptyState, Text, message_box
 from recorder.store.logs import note_author
 from recorder.store.privacy import delete_attempt, goes_with
+from recorder.store.reviews import Choice
 from recorder.store.stored import StoredAttempt
 
 if TYPE_CHECKING:
@@ -57,10 +61,10 @@ class DatasetPage(Page):
         self.total = Text(scale=1.5, bold=True)
         self.tallies = {"success": Text(tone="good"), "failure": Text(tone="bad"), "waiting": Text(tone="muted")}
         self.target = QProgressBar(textVisible=False)
-        advice = self.tr("Record and review some steps, or import what you already have.")
-        self.empty = EmptyState("database-outline", self.tr("No attempts yet"), advice, self._import_button())
+        advice = tr("Record and review some steps, or import what you already have.")
+        self.empty = EmptyState("database-outline", tr("No attempts yet"), advice, self._import_button())
         self.views = QStackedWidget()
-        for view in (EmptyState("database-outline", self.tr("Counting…"), ""), self.empty, self._full_view()):
+        for view in (EmptyState("database-outline", tr("Counting…"), ""), self.empty, self._full_view()):
             self.views.addWidget(view)
         layout = QVBoxLayout(self)
         layout.addWidget(self.views, 1)
@@ -72,37 +76,38 @@ class DatasetPage(Page):
 
     def _command_table(self) -> list[Command]:
         return [
-            Command("export", self.tr("Export…"), self._ask_export, ("Ctrl+E",), "export"),
-            Command("import-folder", self.tr("Import a folder…"), self._ask_folder, ("Ctrl+I",), "folder-outline"),
-            Command("import-file", self.tr("Import a file or zip…"), self._ask_file, ("Ctrl+Shift+I",), "file-outline"),
-            Command("review", self.tr("Review"), self._review, (), "check-decagram-outline"),
-            Command("privacy", self.tr("Mask or hide…"), self._open_privacy, ("Ctrl+M",), "eye-off-outline"),
-            Command("delete", self.tr("Delete for good…"), self._ask_delete, (), "delete-outline"),
-            Command("clear", self.tr("Clear filters"), self._clear_filters, ("Esc",), "filter-remove-outline"),
-            Command("target", self.tr("Target…"), self._ask_target, (), "flag-checkered"),
-            Command("refresh", self.tr("Count again"), self.enter, ("F5",), "refresh"),
+            Command("export", tr("Export…"), self._ask_export, ("Ctrl+E",), "export"),
+            Command("import-folder", tr("Import a folder…"), self._ask_folder, ("Ctrl+I",), "folder-outline"),
+            Command("import-file", tr("Import a file or zip…"), self._ask_file, ("Ctrl+Shift+I",), "file-outline"),
+            Command("review", tr("Review"), self._review, (), "check-decagram-outline"),
+            Command("privacy", tr("Mask or hide…"), self._open_privacy, ("Ctrl+M",), "eye-off-outline"),
+            Command("delete", tr("Delete for good…"), self._ask_delete, (), "delete-outline"),
+            Command("clear", tr("Clear filters"), self._clear_filters, ("Esc",), "filter-remove-outline"),
+            Command("target", tr("Target…"), self._ask_target, (), "flag-checkered"),
+            Command("refresh", tr("Count again"), self.enter, ("F5",), "refresh"),
         ]
 
     def _facets(self) -> dict[str, str]:
-        titles = self.tr("Software"), self.tr("Task"), self.tr("Source"), self.tr("Kind"), self.tr("Label")
+        titles = tr("Software"), tr("Task"), tr("Source"), tr("Kind"), tr("Label")
         return dict(zip(("software", "task", "source", "kind", "label"), titles, strict=True))
 
     def _name_of(self, facet: str) -> Callable[[str], str]:
-        names = {"": self.tr("No label yet") if facet == "label" else self.tr("Not given")}
-        if facet == "source":
-            names |= {"human_demonstration": self.tr("People"), "agent_exploration": self.tr("Agents")}
-            names |= {"scripted": self.tr("Scripts")}
-        return lambda value: names.get(value, value)
+        names = {"": tr("No label yet") if facet == "label" else tr("Not given")}
+        if facet == "label":
+            names |= {label: look_of(label).text for label in get_args(Choice)}
+        if facet == "kind":
+            names[REFERENCE] = tr("Reference")
+        return lambda value: names.get(value) or (source_name(value) if facet == "source" else value)
 
     def _import_button(self) -> QPushButton:
-        button = QPushButton(icon("import"), self.tr("Import") + "  ")
+        button = QPushButton(icon("import"), tr("Import") + "  ")
         menu = QMenu(button)
         menu.addActions([self.commands["import-folder"], self.commands["import-file"]])
         button.setMenu(menu)
         return button
 
     def _full_view(self) -> QWidget:
-        self.target.setAccessibleName(self.tr("Progress toward the target"))
+        self.target.setAccessibleName(tr("Progress toward the target"))
         self.target.setFixedHeight(8)
         self.target.setStyleSheet(
             "QProgressBar { border: none; border-radius: 4px; background: palette(mid); }"
@@ -125,7 +130,7 @@ class DatasetPage(Page):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(head)
         layout.addLayout(charts, 1)
-        layout.addWidget(Text(self.tr("Click bars to filter the list and the export."), tone="muted"))
+        layout.addWidget(Text(tr("Click bars to filter the list and the export."), tone="muted"))
         layout.addWidget(self.attempts, 1)
         return view
 
@@ -162,9 +167,9 @@ class DatasetPage(Page):
             chart.show_counts(counts_by(rows, facet))
         counts = sum(counts_by(kept, "label").values(), Counter())
         self._ready = counts["success"] + counts["failure"]
-        self.total.setText(self.tr("{:,} of {:,} samples").format(self._ready, target))
+        self.total.setText(tr("{:,} of {:,} samples").format(self._ready, target))
         self.target.setValue(min(100 * self._ready // target, 100))
-        words = self.tr("■ {:,} success"), self.tr("■ {:,} failure"), self.tr("□ {:,} not ready")
+        words = tr("■ {:,} success"), tr("■ {:,} failure"), tr("□ {:,} not ready")
         for (name, tally), text in zip(self.tallies.items(), words, strict=True):
             tally.setText(text.format(counts[name]))
         self.attempts.show_rows(kept)
@@ -189,8 +194,8 @@ class DatasetPage(Page):
 
     def _ask_target(self) -> None:
         settings = self.context.settings
-        question = self.tr("How many samples do you aim for?")
-        target, accepted = QInputDialog.getInt(self, self.tr("Target"), question, settings.export.target, 1, 10**7)
+        question = tr("How many samples do you aim for?")
+        target, accepted = QInputDialog.getInt(self, tr("Target"), question, settings.export.target, 1, 10**7)
         if accepted:
             settings.export.target = target
             save_settings(settings)
@@ -203,21 +208,22 @@ class DatasetPage(Page):
 
     def export(self, out: Path, options: ExportOptions) -> None:
         workspace = self.context.workspace
-        self.activity.run(self.tr("Exporting…"), lambda p: export_dataset(workspace, out, options, p), self._exported)
+        self.activity.run(tr("Exporting…"), lambda p: export_dataset(workspace, out, options, p), self._exported)
 
     def _exported(self, result: ExportResult) -> None:
-        said = self.tr("Exported to {}. Samples: {:,}. Left out: {:,}.")
-        message = " ".join([said.format(result.folder, result.samples, len(result.left_out)), *result.warnings])
+        said = tr("Exported to {}. Samples: {:,}. Left out: {:,}.")
+        warnings = map(tr_message, result.warnings)
+        message = sentences(said.format(result.folder, result.samples, len(result.left_out)), *warnings)
         found_now = sorted(result.left_out, key=lambda each: not each.detail)  # The page shows the others already.
-        self.activity.report(message, [str(each) for each in found_now], result.folder)
+        self.activity.report(message, list(map(_why_left_out, found_now)), result.folder)
 
     def _ask_folder(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self, self.tr("Import a folder")):
+        if chosen := QFileDialog.getExistingDirectory(self, tr("Import a folder")):
             self.import_path(Path(chosen))
 
     def _ask_file(self) -> None:
-        kinds = self.tr("Datasets (*.zip *.jsonl *.json);;All files (*)")
-        if chosen := QFileDialog.getOpenFileName(self, self.tr("Import a file"), filter=kinds)[0]:
+        kinds = tr("Datasets (*.zip *.jsonl *.json);;All files (*)")
+        if chosen := QFileDialog.getOpenFileName(self, tr("Import a file"), filter=kinds)[0]:
             self.import_path(Path(chosen))
 
     def import_path(self, path: Path) -> None:
@@ -226,11 +232,11 @@ class DatasetPage(Page):
 
             return import_path(self.context.workspace, path, progress)
 
-        self.activity.run(self.tr("Importing…"), work, self._imported)
+        self.activity.run(tr("Importing…"), work, self._imported)
 
     def _imported(self, report: "ImportReport") -> None:
-        problems = self.tr("Problems: {:,}.").format(len(report.problems)) if report.problems else ""
-        self.activity.report(f"{report.summary} {problems}".strip(), [str(each) for each in report.problems])
+        problems = tr("Problems: {:,}.").format(len(report.problems)) if report.problems else ""
+        self.activity.report(sentences(tr_message(report.summary), problems), list(map(tr_error, report.problems)))
 
     def _review(self) -> None:
         if self.attempts.current:
@@ -254,18 +260,23 @@ class DatasetPage(Page):
             run_job(self, lambda _: load(row.folder), lambda loaded: self._confirm_delete(*loaded))
 
     def _confirm_delete(self, attempt: StoredAttempt, re_pairings: int) -> None:
-        text = self.tr("Delete attempt {} for good?\n\n{}\n\nIts pictures, clip and reviews cannot be brought back.")
-        others = self.tr(" Re-pairings that go with it: {}.").format(re_pairings) if re_pairings else ""
+        text = tr("Delete attempt {} for good?\n\n{}\n\nIts pictures, clip and reviews cannot be brought back.")
+        others = tr(" Re-pairings that go with it: {}.").format(re_pairings) if re_pairings else ""
         box = message_box(self, QMessageBox.Icon.Warning, text.format(attempt.id, attempt.instructions.step) + others)
-        confirm = box.addButton(self.tr("Delete for good"), QMessageBox.ButtonRole.DestructiveRole)
+        confirm = box.addButton(tr("Delete for good"), QMessageBox.ButtonRole.DestructiveRole)
         box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
         workspace, author = self.context.workspace, note_author(self.context.settings)
-        deleted = self.tr("Deleted {}. Earlier exports and colleagues' copies still hold it.").format(attempt.id)
+        deleted = tr("Deleted {}. Earlier exports and colleagues' copies still hold it.").format(attempt.id)
         confirm.clicked.connect(
             lambda: self.activity.run(
-                self.tr("Deleting…"),
+                tr("Deleting…"),
                 lambda _: delete_attempt(workspace, attempt, author),
                 lambda _: self.activity.report(deleted),
             )
         )
         box.open()
+
+
+def _why_left_out(left_out: LeftOut) -> str:
+    reason = tr("{attempt}: {reason}.").format(attempt=left_out.attempt_id, reason=tr_message(left_out.reason))
+    return sentences(reason, tr_message(left_out.detail), tr_message(left_out.fix))

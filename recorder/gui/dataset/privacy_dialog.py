@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from recorder.base.errors import RecorderError, explain
 from recorder.base.geometry import Box
 from recorder.gui.dataset.mask_canvas import MaskCanvas
 from recorder.gui.jobs import run_job
+from recorder.gui.language import tr, tr_error
 from recorder.gui.theme import Tone, icon
 from recorder.gui.widgets import Text, to_qimage, tooltip
 from recorder.store.notes import TaskNote
@@ -42,7 +42,7 @@ class PrivacyDialog(QDialog):
 
     def __init__(self, parent: QWidget, workspace: Workspace, attempt: StoredAttempt, author: str) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Keep out of exports"))
+        self.setWindowTitle(tr("Keep out of exports"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace, self._attempt, self._author = workspace, attempt, author
         self._pending: list[tuple[Callable[[], object], _Advice]] = []
@@ -54,20 +54,20 @@ class PrivacyDialog(QDialog):
         self.still.valueChanged.connect(self._load_still)
         self._caption = Text(tone="muted")
         self.scope = QComboBox()
-        self.scope.addItems([self.tr("Every attempt of this task"), self.tr("This attempt only")])
-        self.text = QLineEdit(placeholderText=self.tr("A name, an address…"))
-        self.hide_button = QPushButton(self.tr("Hide"), default=True)
+        self.scope.addItems([tr("Every attempt of this task"), tr("This attempt only")])
+        self.text = QLineEdit(placeholderText=tr("A name, an address…"))
+        self.hide_button = QPushButton(tr("Hide"), default=True)
         self.hide_button.clicked.connect(self._hide_text)
         self.notes = QListWidget()
         self.notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.remove_button = QPushButton(self.tr("Remove"), autoDefault=False)
+        self.remove_button = QPushButton(tr("Remove"), autoDefault=False)
         self.remove_button.setEnabled(False)
         self.remove_button.clicked.connect(self._lift)
         self.notes.currentRowChanged.connect(lambda row: self.remove_button.setEnabled(row >= 0))
         self.advice = Text(wrap=True)
         self._lay_out()
         self._load_still()
-        first = self.tr("Drag over what must not be seen. It is black in every exported still and frame.")
+        first = tr("Drag over what must not be seen. It is black in every exported still and frame.")
         self._change(lambda: None, _Advice(first))
 
     def _lay_out(self) -> None:
@@ -82,9 +82,9 @@ class PrivacyDialog(QDialog):
         column = QVBoxLayout(side)
         column.setContentsMargins(6, 0, 0, 0)
         for title, widget in (
-            (self.tr("What you add applies to"), self.scope),
-            (self.tr("Text to hide"), self.text),
-            (self.tr("In force"), self.notes),
+            (tr("What you add applies to"), self.scope),
+            (tr("Text to hide"), self.text),
+            (tr("In force"), self.notes),
         ):
             widget.setAccessibleName(title)
             column.addWidget(Text(title, bold=True))
@@ -93,7 +93,7 @@ class PrivacyDialog(QDialog):
         close.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
         close.rejected.connect(self.reject)
         column.addLayout(row(close, self.remove_button))
-        self.still.setAccessibleName(self.tr("Still"))
+        self.still.setAccessibleName(tr("Still"))
         picture = QVBoxLayout()
         picture.addWidget(self.advice)
         picture.addWidget(self.canvas, 1)
@@ -105,7 +105,7 @@ class PrivacyDialog(QDialog):
 
     def _load_still(self) -> None:
         stills, number = self._attempt.record.stills, self.still.value()
-        self._caption.setText(self.tr("Still {} of {}").format(min(number + 1, len(stills)), len(stills)))
+        self._caption.setText(tr("Still {} of {}").format(min(number + 1, len(stills)), len(stills)))
 
         def show(image: QImage) -> None:
             if number == self.still.value():
@@ -116,18 +116,18 @@ class PrivacyDialog(QDialog):
 
     def _add_mask(self, box: Box) -> None:
         whole = self.scope.currentIndex() == 0
-        advice = _Advice(self.tr("Masked. Check the other stills too: what is private may move."))
+        advice = _Advice(tr("Masked. Check the other stills too: what is private may move."))
         self._change(lambda: add_mask(self._workspace, self._attempt, box, self._author, whole_task=whole), advice)
 
     def _hide_text(self) -> None:
         text, whole = self.text.text(), self.scope.currentIndex() == 0
         self.text.clear()
-        advice = _Advice(self.tr("The text is hidden, but the pictures still show it. Now drag over it."), "warning")
+        advice = _Advice(tr("The text is hidden, but the pictures still show it. Now drag over it."), "warning")
         self._change(lambda: hide_text(self._workspace, self._attempt, text, self._author, whole_task=whole), advice)
 
     def _lift(self) -> None:
         note_id = self.notes.currentItem().data(Qt.ItemDataRole.UserRole)
-        self._change(lambda: lift(self._workspace, self._attempt, note_id, self._author), _Advice(self.tr("Removed.")))
+        self._change(lambda: lift(self._workspace, self._attempt, note_id, self._author), _Advice(tr("Removed.")))
 
     def _change(self, work: Callable[[], object], advice: _Advice) -> None:
         """One at a time, so that the list is never older than a change that was made before."""
@@ -152,8 +152,7 @@ class PrivacyDialog(QDialog):
                 self._work_on_next()
 
         def failed(error: Exception) -> None:
-            problem = explain(error)
-            finish(None, _Advice(str(RecorderError(problem.what, fix=problem.fix)), "bad"))
+            finish(None, _Advice(tr_error(error, with_place=False), "bad"))
 
         run_job(self, change, lambda privacy: finish(privacy, advice), failed)
 
@@ -164,10 +163,10 @@ class PrivacyDialog(QDialog):
         for note in privacy.notes:
             text = note.hidden_text
             if note.mask and note.mask.size == size:
-                text = self.tr("{2}×{3} at {0}, {1}").format(*note.mask.box)
+                text = tr("{2}×{3} at {0}, {1}").format(*note.mask.box)
             elif note.mask:
-                text = self.tr("Only on {}×{} screens").format(*note.mask.size)
-            scope = self.tr("{}  (task)") if isinstance(note, TaskNote) else self.tr("{}  (attempt)")
+                text = tr("Only on {}×{} screens").format(*note.mask.size)
+            scope = tr("{}  (task)") if isinstance(note, TaskNote) else tr("{}  (attempt)")
             item = QListWidgetItem(icon("rectangle" if note.mask else "format-strikethrough"), scope.format(text))
             item.setToolTip(tooltip(item.text()))
             item.setData(Qt.ItemDataRole.UserRole, note.id)

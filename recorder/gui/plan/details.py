@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from recorder.gui.commands import Commands
+from recorder.gui.language import tr
 from recorder.gui.widgets import Text, tooltip
 from recorder.plan.outline import FIELDS, STEP, Item, Outline
 from recorder.store.progress import StepProgress
@@ -30,13 +31,13 @@ class Details(QTabWidget):
 
     def __init__(self, commands: Commands) -> None:
         super().__init__()
-        self.setAccessibleName(self.tr("Details"))
+        self.setAccessibleName(tr("Details"))
         self.fields: dict[str, _Field] = {}
         self._quiet = False
-        self.addTab(self._item_tab(commands), self.tr("Notes"))
-        self.addTab(self._task_tab(), self.tr("Task"))
+        self.addTab(self._item_tab(commands), tr("Notes", "of a step"))
+        self.addTab(self._task_tab(), tr("Task"))
         self.without_step = QListWidget()
-        self.without_step.setAccessibleName(self.tr("Attempts whose step was deleted"))
+        self.without_step.setAccessibleName(tr("Attempts whose step was deleted"))
         self.without_step.itemActivated.connect(
             lambda row: self.attempt_chosen.emit(row.data(Qt.ItemDataRole.UserRole))
         )
@@ -53,9 +54,9 @@ class Details(QTabWidget):
         row.addWidget(self.stale_text, 1)
         row.addWidget(commands.button("confirm"))
         form.addRow(self._stale)
-        self._add(form, "expected", self.tr("Expected result"), self.tr("What the screen shows afterwards"), tall=True)
-        self._add(form, "note", self.tr("Note"), self.tr("For whoever records the step"), tall=True)
-        self._add(form, "comments", self.tr("Comments"), self.tr("Start a line with ? for an open question"), tall=True)
+        self._add(form, "expected", tr("Expected result"), tr("What the screen shows afterwards"), tall=True)
+        self._add(form, "note", tr("Note"), tr("For whoever records the step"), tall=True)
+        self._add(form, "comments", tr("Comments"), tr("Start a line with ? for an open question"), tall=True)
         return tab
 
     def _task_tab(self) -> QWidget:
@@ -63,11 +64,11 @@ class Details(QTabWidget):
         row, left, right = QHBoxLayout(tab), QFormLayout(), QFormLayout()
         row.addLayout(left, 2)
         row.addLayout(right, 3)
-        self._add(left, "task_id", self.tr("Task id"), "")
-        self._add(left, "software", self.tr("Software"), "")
-        self._add(left, "task_file", self.tr("Task file"), self.tr("Relative to the plan"))
-        self._add(right, "query", self.tr("Query"), self.tr("What the user asks for"), tall=True)
-        self._add(right, "setup", self.tr("Set-up"), self.tr("How to reach the starting state"), tall=True)
+        self._add(left, "task_id", tr("Task id"), "")
+        self._add(left, "software", tr("Software"), "")
+        self._add(left, "task_file", tr("Task file"), tr("Relative to the plan"))
+        self._add(right, "query", tr("Query"), tr("What the user asks for"), tall=True)
+        self._add(right, "setup", tr("Set-up"), tr("How to reach the starting state"), tall=True)
         return tab
 
     def _add(self, form: QFormLayout, name: str, label: str, hint: str, *, tall: bool = False) -> None:
@@ -92,7 +93,7 @@ class Details(QTabWidget):
         if stale and progress:
             then, now = stale[-1].instructions.as_criticgui(), progress.step.instructions.as_criticgui()
             wording = " › ".join(text for level, text in then.items() if text != now[level])
-            advice = self.tr("Recorded as “{0}”. Confirm it if it still shows this step; otherwise retake it.")
+            advice = tr("Recorded as “{0}”. Confirm it if it still shows this step; otherwise retake it.")
             self.stale_text.setText(advice.format(wording[:200]))
 
     def show_task(self, outline: Outline, default_task_id: str, typing: str, *, recorded: bool) -> None:
@@ -101,7 +102,7 @@ class Details(QTabWidget):
         task_id = self.fields["task_id"]
         task_id.setPlaceholderText(default_task_id)
         task_id.setReadOnly(recorded and typing != "task_id")
-        task_id.setToolTip(self.tr("Attempts are filed under this id, so it stays.") if recorded else "")
+        task_id.setToolTip(tr("Attempts are filed under this id, so it stays.") if recorded else "")
 
     def show_attempts_without_step(self, attempts: Sequence[StoredAttempt]) -> None:
         if self._listed == [attempt.id for attempt in attempts]:
@@ -111,12 +112,10 @@ class Details(QTabWidget):
         for attempt in attempts:
             row = QListWidgetItem(f"{attempt.record.step.position}  {attempt.instructions.step}  ({attempt.id})")
             row.setData(Qt.ItemDataRole.UserRole, attempt.id)
-            row.setToolTip(
-                tooltip(self.tr("Its step was deleted, but the attempt remains. Double-click to review it."))
-            )
+            row.setToolTip(tooltip(tr("Its step was deleted, but the attempt remains. Double-click to review it.")))
             self.without_step.addItem(row)
         tab = self.indexOf(self.without_step)
-        self.setTabText(tab, self.tr("Attempts without a step ({0})").format(len(attempts)))
+        self.setTabText(tab, tr("Attempts without a step ({0})").format(len(attempts)))
         self.setTabVisible(tab, bool(attempts))
 
     def _set(self, name: str, text: str, typing: str, *, enabled: bool = True) -> None:

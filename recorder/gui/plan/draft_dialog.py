@@ -22,10 +22,11 @@ from PySide6.QtWidgets import (
 
 from recorder.agent.notes import read_notes
 from recorder.base.chat import ChatClient
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
 from recorder.base.settings import Settings, save_settings
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Page
 from recorder.gui.plan.screenshot import ScreenshotPicker
 from recorder.gui.theme import Tone, icon
@@ -43,20 +44,20 @@ class DraftDialog(QDialog):
     def __init__(self, parent: Page, settings: Settings, keep: Callable[[Outline], bool]) -> None:
         """``keep`` saves the draft; the dialog stays open, with all that was typed, until it has."""
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Draft a plan"))
+        self.setWindowTitle(tr("Draft a plan"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._settings, self._keep, self._workspace = settings, keep, parent.context.workspace
         self._job: Job | None = None
         self.ways = QTabWidget()
-        self.ways.addTab(self._server_tab(), self.tr("Ask a server"))
-        self.ways.addTab(self._by_hand_tab(), self.tr("Copy and paste"))
+        self.ways.addTab(self._server_tab(), tr("Ask a server"))
+        self.ways.addTab(self._by_hand_tab(), tr("Copy and paste"))
         self.ways.setCurrentIndex(SERVER if settings.model.base_url else BY_HAND)
         self.message = Text(wrap=True)
         self._busy = QProgressBar(maximum=0, textVisible=False)
         self._busy.hide()
-        self.go = self._button(self.tr("Draft"), self._draft)
+        self.go = self._button(tr("Draft", "verb"), self._draft)
         self.go.setProperty("primary", True)
-        self.cancel = self._button(self.tr("Cancel"), self.reject)
+        self.cancel = self._button(tr("Cancel"), self.reject)
         layout = QVBoxLayout(self)
         layout.addLayout(self._task_form())
         layout.addWidget(self.ways, 1)
@@ -68,16 +69,16 @@ class DraftDialog(QDialog):
 
     def _task_form(self) -> QFormLayout:
         form = QFormLayout()
-        self.query = _line(form, self.tr("Query"), "", self.tr("What the user asks for"))
-        self.software = _line(form, self.tr("Software"), "", self.tr("With its version and language, if they matter"))
+        self.query = _line(form, tr("Query"), "", tr("What the user asks for"))
+        self.software = _line(form, tr("Software"), "", tr("With its version and language, if they matter"))
         self.screenshot = ScreenshotPicker()
         self.screenshot.changed.connect(self._enable_copying)
         self.screenshot.failed.connect(self._fail)
-        form.addRow(self.tr("Screenshot"), self.screenshot)
-        hint = self.tr("Optional: a tutorial's .txt, .srt or .vtt")
-        self.transcript = self._file(form, self.tr("Transcript"), hint, "*.txt *.srt *.vtt")
-        hint = self.tr("Optional: {0} frames of it are used").format(FRAMES)
-        self.video = self._file(form, self.tr("Tutorial video"), hint, "*.mp4 *.mov *.mkv *.webm *.avi")
+        form.addRow(tr("Screenshot"), self.screenshot)
+        hint = tr("Optional: a tutorial's .txt, .srt or .vtt")
+        self.transcript = self._file(form, tr("Transcript"), hint, "*.txt *.srt *.vtt")
+        hint = tr("Optional: {0} frames of it are used").format(FRAMES)
+        self.video = self._file(form, tr("Tutorial video"), hint, "*.mp4 *.mov *.mkv *.webm *.avi")
         self.video.textChanged.connect(self._enable_copying)
         return form
 
@@ -88,16 +89,16 @@ class DraftDialog(QDialog):
         def browse() -> None:
             field.setText(QFileDialog.getOpenFileName(self, label, "", f"{label} ({patterns})")[0] or field.text())
 
-        form.addRow(label, _row(field, self._button(self.tr("Choose…"), browse)))
+        form.addRow(label, _row(field, self._button(tr("Choose…"), browse)))
         return field
 
     def _server_tab(self) -> QWidget:
         tab, model = QWidget(), self._settings.model
         form = QFormLayout(tab)
-        self.base_url = _line(form, self.tr("Base URL"), model.base_url, "http://localhost:11434/v1")
-        self.model = _line(form, self.tr("Model"), model.name, self.tr("One that accepts images"))
-        self.key_variable = _line(form, self.tr("Key variable"), model.key_variable, self.tr("None"))
-        note = self.tr(
+        self.base_url = _line(form, tr("Base URL"), model.base_url, "http://localhost:11434/v1")
+        self.model = _line(form, tr("Model"), model.name, tr("One that accepts images"))
+        self.key_variable = _line(form, tr("Key variable"), model.key_variable, tr("None"))
+        note = tr(
             "Any OpenAI-compatible server. Draft sends it all of the above, and the application's notes. "
             "A key, if it needs one, is read from that environment variable and never stored."
         )
@@ -106,12 +107,12 @@ class DraftDialog(QDialog):
 
     def _by_hand_tab(self) -> QWidget:
         tab = QWidget()
-        self.copy_prompt = self._button(self.tr("Copy prompt"), self._copy_prompt, "content-copy")
-        self.copy_screenshot = self._button(self.tr("Copy screenshot"), self._copy_screenshot, "image-outline")
-        self.copy_frames = self._button(self.tr("Copy frames"), self._copy_frames, "filmstrip")
+        self.copy_prompt = self._button(tr("Copy prompt"), self._copy_prompt, "content-copy")
+        self.copy_screenshot = self._button(tr("Copy screenshot"), self._copy_screenshot, "image-outline")
+        self.copy_frames = self._button(tr("Copy frames"), self._copy_frames, "filmstrip")
         self.reply = QPlainTextEdit(tabChangesFocus=True)
-        self.reply.setPlaceholderText(self.tr("Paste those into any chat, then paste its whole reply here."))
-        self.reply.setAccessibleName(self.tr("The model's reply"))
+        self.reply.setPlaceholderText(tr("Paste those into any chat, then paste its whole reply here."))
+        self.reply.setAccessibleName(tr("The model's reply"))
         layout = QVBoxLayout(tab)
         layout.addLayout(_row(self.copy_prompt, self.copy_screenshot, self.copy_frames, None))
         layout.addWidget(self.reply)
@@ -143,7 +144,7 @@ class DraftDialog(QDialog):
     def _copy_prompt(self) -> None:
         def copy(prompt: str) -> None:
             QApplication.clipboard().setText(prompt)
-            self._say(self.tr("The prompt is on the clipboard."), "good")
+            self._say(tr("The prompt is on the clipboard."), "good")
 
         request, software = self._request(), self.software.text()
         self._run(lambda progress: build_prompt(request(progress), read_notes(self._workspace, software)), copy)
@@ -158,7 +159,7 @@ class DraftDialog(QDialog):
 
     def _copy_picture(self, pixels: Pixels) -> None:
         QApplication.clipboard().setImage(to_qimage(pixels))
-        self._say(self.tr("The picture is on the clipboard."), "good")
+        self._say(tr("The picture is on the clipboard."), "good")
 
     def _draft(self) -> None:
         if self.ways.currentIndex() == BY_HAND:
@@ -180,7 +181,7 @@ class DraftDialog(QDialog):
                 return draft_plan(request(progress), client, progress, read_notes(self._workspace, software))
 
         self._run(ask, self._drafted)
-        self._say(self.tr("Asking {0}…").format(model.name), "muted")
+        self._say(tr("Asking {0}…").format(model.name), "muted")
 
     def _drafted(self, outline: Outline) -> None:
         if self._keep(outline):
@@ -197,19 +198,19 @@ class DraftDialog(QDialog):
         self._busy.setVisible(job is not None)
         self.go.setEnabled(job is None)
         self.ways.setEnabled(job is None)
-        self.cancel.setText(self.tr("Stop") if job else self.tr("Cancel"))
+        self.cancel.setText(tr("Stop") if job else tr("Cancel"))
 
     def reject(self) -> None:
         """While it is working, this only stops the work."""
         if self._job:
             self._job.cancel()
             self._set_job(None)
-            self._say(self.tr("Stopped."), "muted")
+            self._say(tr("Stopped."), "muted")
         else:
             super().reject()
 
     def _fail(self, error: Exception) -> None:
-        self._say(str(explain(error)), "bad")
+        self._say(tr_error(error), "bad")
 
     def _say(self, text: str, tone: Tone) -> None:
         self.message.setText(text[:600])

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolBar, QVBoxLayout, QWidget
 
 from recorder.gui.commands import Command, Commands, keys_of
+from recorder.gui.language import tr
 from recorder.gui.plan.details import Details
 from recorder.gui.plan.looks import state_of
 from recorder.gui.plan.open_plan import OpenPlan
@@ -50,12 +51,12 @@ class PlanEditor(QWidget):
 
     def table(self) -> list[Command]:
         return [
-            Command("undo", self.tr("Undo"), partial(self._travel, back=True), ("Ctrl+Z",), "undo"),
-            Command("redo", self.tr("Redo"), partial(self._travel, back=False), ("Ctrl+Y", "Ctrl+Shift+Z"), "redo"),
+            Command("undo", tr("Undo"), partial(self._travel, back=True), ("Ctrl+Z",), "undo"),
+            Command("redo", tr("Redo"), partial(self._travel, back=False), ("Ctrl+Y", "Ctrl+Shift+Z"), "redo"),
             *self.tree_actions.table(),
-            Command("tidy", self.tr("Renumber and tidy"), self._tidy, ("Ctrl+Shift+T",), "format-list-numbered"),
-            Command("next_problem", self.tr("Next problem"), self._next_problem, ("F4",)),
-            Command("switch_view", self.tr("Switch between tree and text"), self._switch_view, ("F6",)),
+            Command("tidy", tr("Renumber and tidy"), self._tidy, ("Ctrl+Shift+T",), "format-list-numbered"),
+            Command("next_problem", tr("Next problem"), self._next_problem, ("F4",)),
+            Command("switch_view", tr("Switch between tree and text"), self._switch_view, ("F6",)),
         ]
 
     def build(self, commands: Commands) -> None:
@@ -157,10 +158,10 @@ class PlanEditor(QWidget):
         plan, document = self.opened.plan, self.opened.document
         self.title.setText(plan.query or plan.task_id)
         self.title.setToolTip(tooltip(str(document.path)))
-        state, tone = state_of(plan) if document.reading.whole else (self.tr("Mend the text to go on"), "bad")
+        state, tone = state_of(plan) if document.reading.whole else (tr("Mend the text to go on"), "bad")
         self.state.setText(state)
         self.state.set_tone(tone)
-        stamp, signed = plan.frozen, self.tr("Frozen by {0} on {1}\nSHA-256 {2}")
+        stamp, signed = plan.frozen, tr("Frozen by {0} on {1}\nSHA-256 {2}")
         self.state.setToolTip(tooltip(signed.format(stamp.by, stamp.at.date(), stamp.sha256)) if stamp else "")
         self._commands["freeze"].setEnabled(tone != "good")
 

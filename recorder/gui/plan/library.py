@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
+from recorder.gui.language import tr
 from recorder.gui.plan.looks import state_of
 from recorder.gui.theme import Tone, colour
 from recorder.gui.widgets import tooltip
@@ -63,7 +64,7 @@ class PlanList(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName(self.tr("Plans"))
+        self.setAccessibleName(tr("Plans"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_Delegate(self))
         self.summaries: list[Summary] = []
@@ -79,9 +80,7 @@ class PlanList(QListWidget):
             self.takeItem(self.count() - 1)
         for row, (summary, card) in enumerate(zip(summaries, self.cards, strict=True)):
             item = self.item(row) or QListWidgetItem(self)
-            item.setText(
-                self.tr("{0}, {1}, {2} of {3} recorded").format(card.name, card.state, card.recorded, card.steps)
-            )
+            item.setText(tr("{0}, {1}, {2} of {3} recorded").format(card.name, card.state, card.recorded, card.steps))
             item.setToolTip(
                 tooltip("\n".join(filter(None, (summary.plan.query, summary.plan.software, str(summary.path)))))
             )
@@ -92,7 +91,7 @@ class PlanList(QListWidget):
     def _card(self, summary: Summary) -> _Card:
         state, tone = state_of(summary.plan)
         if summary.has_errors:
-            state, tone = self.tr("Has errors"), "bad"
+            state, tone = tr("Has errors"), "bad"
         return _Card(summary.path.name, state, tone, summary.recorded, len(summary.plan.step_ids()))
 
 

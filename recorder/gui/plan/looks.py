@@ -2,10 +2,11 @@
 
 from functools import cache
 
-from PySide6.QtCore import QCoreApplication, QSize
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
+from recorder.gui.language import sentences, tr, tr_message
 from recorder.gui.theme import Tone, icon, is_dark
 from recorder.plan.model import Plan
 from recorder.plan.outline import Problem
@@ -20,19 +21,19 @@ STATUS_ICONS: dict[str, tuple[str, Tone]] = {
 
 def status_words() -> dict[str, str]:
     return {
-        "recorded": QCoreApplication.translate("PlanPage", "Recorded"),
-        "stale": QCoreApplication.translate("PlanPage", "Stale"),
-        "skipped": QCoreApplication.translate("PlanPage", "Skipped"),
-        "redo": QCoreApplication.translate("PlanPage", "Redo"),
+        "recorded": tr("Recorded"),
+        "stale": tr("Stale"),
+        "skipped": tr("Skipped"),
+        "redo": tr("Redo", "status"),
     }
 
 
 def state_of(plan: Plan) -> tuple[str, Tone]:
     if plan.frozen is None:
-        return QCoreApplication.translate("PlanPage", "Draft"), "muted"
+        return tr("Draft"), "muted"
     if plan.is_frozen:
-        return QCoreApplication.translate("PlanPage", "Frozen, revision {0}").format(plan.frozen.revision), "good"
-    return QCoreApplication.translate("PlanPage", "Edited since revision {0}").format(plan.frozen.revision), "warning"
+        return tr("Frozen, revision {0}").format(plan.frozen.revision), "good"
+    return tr("Edited since revision {0}").format(plan.frozen.revision), "warning"
 
 
 def shared_icon(name: str, tone: Tone) -> QIcon:
@@ -54,7 +55,7 @@ def problem_icon(blocks: bool) -> QIcon:
 
 
 def problem_text(problem: Problem) -> str:
-    return f"{problem.what} {problem.fix}".strip()
+    return sentences(tr_message(problem.what), tr_message(problem.fix))
 
 
 def use_fixed_font(widget: QWidget) -> None:

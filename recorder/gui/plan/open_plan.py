@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from recorder.base.errors import RecorderError
+from recorder.gui.language import sentences, tr, tr_error, tr_message
 from recorder.plan.document import PlanDocument
 from recorder.plan.editing import Edit
 from recorder.plan.identity import Known
@@ -63,7 +64,7 @@ class OpenPlan(QObject):
         try:
             self.document.apply(outline, gesture)
         except RecorderError as error:
-            self.notified.emit(error.what)
+            self.notified.emit(tr_message(error.what))
         else:
             self.announce(selection)
 
@@ -97,7 +98,7 @@ class OpenPlan(QObject):
             change = self.document.sync()
         except RecorderError as error:
             self._failing = True
-            self.troubled.emit(str(error))
+            self.troubled.emit(tr_error(error))
             return False
         if self._failing:
             self._failing = False
@@ -105,9 +106,9 @@ class OpenPlan(QObject):
         if change:
             self.replacing.emit()
             self.announce()
-            message = self.tr("Another program changed this file. Undo brings back your version.")
+            message = tr("Another program changed this file. Undo brings back your version.")
             if change.copy:
-                message += " " + self.tr("It is also kept in {0}.").format(change.copy)
+                message = sentences(message, tr("It is also kept in {0}.").format(change.copy))
             (self.troubled if change.conflict else self.notified).emit(message)
         if change or was_unsaved:
             self.saved.emit()

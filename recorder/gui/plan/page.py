@@ -9,6 +9,7 @@ from recorder.base.text import read_text
 from recorder.gui.commands import Command, Commands
 from recorder.gui.identity import ask_reviewer
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr
 from recorder.gui.page import Context, Page
 from recorder.gui.plan.editor import PlanEditor
 from recorder.gui.plan.library import PlanList, Summary, summarise
@@ -44,13 +45,13 @@ class PlanPage(Page):
 
     def _table(self) -> list[Command]:
         return [
-            Command("new", self.tr("New plan…"), self._ask_new, ("Ctrl+N",), "file-plus-outline"),
-            Command("draft", self.tr("Draft a plan…"), self._draft, ("Ctrl+Shift+N",), "creation"),
-            Command("import", self.tr("Add a plan file…"), self._ask_import, ("Ctrl+I",), "file-import-outline"),
-            Command("save", self.tr("Save now"), self._save, ("Ctrl+S",)),
-            Command("freeze", self.tr("Freeze"), self.freeze, ("Ctrl+L",), "lock-outline"),
-            Command("record", self.tr("Record"), self._record, ("Ctrl+R",), "record-circle-outline"),
-            Command("confirm", self.tr("Confirm"), self._confirm, ("Ctrl+Shift+C",), "check"),
+            Command("new", tr("New plan…"), self._ask_new, ("Ctrl+N",), "file-plus-outline"),
+            Command("draft", tr("Draft a plan…"), self._draft, ("Ctrl+Shift+N",), "creation"),
+            Command("import", tr("Add a plan file…"), self._ask_import, ("Ctrl+I",), "file-import-outline"),
+            Command("save", tr("Save now"), self._save, ("Ctrl+S",)),
+            Command("freeze", tr("Freeze"), self.freeze, ("Ctrl+L",), "lock-outline"),
+            Command("record", tr("Record"), self._record, ("Ctrl+R",), "record-circle-outline"),
+            Command("confirm", tr("Confirm"), self._confirm, ("Ctrl+Shift+C",), "check"),
         ]
 
     def _lay_out(self) -> None:
@@ -63,10 +64,10 @@ class PlanPage(Page):
         buttons.addWidget(self.commands.button("import", icon_only=True))
         column.addLayout(buttons)
         column.addWidget(self.plans)
-        advice = self.tr("A plan lists a task's milestones, subtasks and steps. Draft one, correct it, then freeze it.")
+        advice = tr("A plan lists a task's milestones, subtasks and steps. Draft one, correct it, then freeze it.")
         starts = [self.commands.button(name, primary=name == "draft") for name in ("draft", "new", "import")]
         self._stack = QStackedWidget()
-        self._stack.addWidget(EmptyState("file-tree", self.tr("No plan is open"), advice, *starts))
+        self._stack.addWidget(EmptyState("file-tree", tr("No plan is open"), advice, *starts))
         self._stack.addWidget(self.editor)
         layout = QHBoxLayout(self)
         layout.setSpacing(10)
@@ -116,7 +117,7 @@ class PlanPage(Page):
         self.editor.show_plan(opened)
         self.context.memory.setValue(_LAST_PLAN, str(path))
         if opened.document.recovered:
-            self.context.notified.emit(self.tr("Edits that could not be saved last time are back."))
+            self.context.notified.emit(tr("Edits that could not be saved last time are back."))
         opened.sync()
         self._show_list(self.plans.summaries)
         self._load_attempts()
@@ -176,8 +177,8 @@ class PlanPage(Page):
         others = (each for each in self.plans.summaries if each.path != path and each.plan.milestones)
         problems = [shared_task_id(each.path) for each in others if each.plan.task_id == task_id]
         if self._filed_under not in ("", task_id):
-            what = self.tr("This plan's attempts are filed under the task id {0}.").format(self._filed_under)
-            problems.append(Problem(0, what, self.tr("Change it back to keep them."), "warning"))
+            what = tr("This plan's attempts are filed under the task id {0}.").format(self._filed_under)
+            problems.append(Problem(0, what, tr("Change it back to keep them."), "warning"))
         return problems
 
     def _save(self) -> bool:
@@ -210,9 +211,9 @@ class PlanPage(Page):
         elif self.opened.plan.is_frozen:
             self.context.record_requested.emit(path)
         else:
-            question = self.tr("Steps are recorded against a frozen plan. Have you checked this one?")
+            question = tr("Steps are recorded against a frozen plan. Have you checked this one?")
             box = message_box(self, QMessageBox.Icon.Question, question)
-            agree = box.addButton(self.tr("Freeze and record"), QMessageBox.ButtonRole.AcceptRole)
+            agree = box.addButton(tr("Freeze and record"), QMessageBox.ButtonRole.AcceptRole)
             agree.clicked.connect(lambda: self.context.record_requested.emit(path) if self.freeze() else None)
             box.addButton(QMessageBox.StandardButton.Cancel)
             box.setDefaultButton(agree)
@@ -233,7 +234,7 @@ class PlanPage(Page):
             self._show_list(self.plans.summaries)
 
     def _ask_new(self) -> None:
-        query, accepted = QInputDialog.getText(self, self.tr("New plan"), self.tr("What does the user ask for?"))
+        query, accepted = QInputDialog.getText(self, tr("New plan"), tr("What does the user ask for?"))
         if accepted and clean_line(query) and self.add_plan(Outline(fields={"query": clean_line(query)})):
             self.editor.tree_actions.add(MILESTONE)
 
@@ -255,8 +256,8 @@ class PlanPage(Page):
         DraftDialog(self, self.context.settings, self.add_plan).show()
 
     def _ask_import(self) -> None:
-        kinds = self.tr("Plans ({0})").format(" ".join(f"*{suffix}" for suffix in FORMATS))
-        if name := QFileDialog.getOpenFileName(self, self.tr("Add a plan file"), "", kinds)[0]:
+        kinds = tr("Plans ({0})").format(" ".join(f"*{suffix}" for suffix in FORMATS))
+        if name := QFileDialog.getOpenFileName(self, tr("Add a plan file"), "", kinds)[0]:
             self.import_plan(Path(name))
 
     def import_plan(self, source: Path) -> None:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from recorder.gui.language import tr
 from recorder.gui.plan.looks import problem_icon, problem_text
 from recorder.gui.widgets import Text, tooltip
 from recorder.plan.outline import Problem
@@ -42,7 +43,7 @@ class ProblemList(QWidget):
         self._shown: list[Problem] = []
         self.summary = Text(bold=True)
         self.rows = QListWidget()
-        self.rows.setAccessibleName(self.tr("Problems"))
+        self.rows.setAccessibleName(tr("Problems"))
         self.rows.setWordWrap(True)
         self.rows.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.rows.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -58,8 +59,8 @@ class ProblemList(QWidget):
 
     def show_problems(self, problems: Sequence[Problem]) -> None:
         errors = sum(problem.blocks for problem in problems)
-        counts = self.tr("Errors: {0}    Warnings: {1}").format(errors, len(problems) - errors)
-        self.summary.setText(counts if problems else self.tr("No problems"))
+        counts = tr("Errors: {0}    Warnings: {1}").format(errors, len(problems) - errors)
+        self.summary.setText(counts if problems else tr("No problems"))
         self.summary.set_tone("bad" if errors else "warning" if problems else "good")
         shown = sorted(problems, key=lambda problem: not problem.blocks)[:_MOST_SHOWN]
         if shown == self._shown:
@@ -68,7 +69,7 @@ class ProblemList(QWidget):
         self.rows.clear()
         for problem in shown:
             text = problem_text(problem)
-            text = self.tr("Line {0}: {1}").format(problem.line, text) if problem.line else text
+            text = tr("Line {0}: {1}").format(problem.line, text) if problem.line else text
             text += f" ({self._remedies[problem.remedy]})" if problem.remedy else ""
             row = QListWidgetItem(problem_icon(problem.blocks), text[:400], self.rows)
             row.setToolTip(tooltip(text))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QHBoxLayout, QLabel, QPus
 from recorder.base.progress import Progress
 from recorder.capture.backend import open_desktop
 from recorder.gui.jobs import run_job
+from recorder.gui.language import tr
 from recorder.gui.theme import icon
 from recorder.gui.widgets import to_qimage
 from recorder.media.images import Pixels
@@ -28,15 +29,15 @@ class ScreenshotPicker(QWidget):
         self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self._preview.setProperty("card", True)
         self._preview.setFixedSize(*_PREVIEW)
-        self._preview.setAccessibleName(self.tr("Screenshot"))
-        self.take_button = QPushButton(icon("monitor-screenshot"), self.tr("Take in 3 seconds"), autoDefault=False)
-        self.take_button.setToolTip(self.tr("The recorder hides meanwhile. Bring the application to the front."))
+        self._preview.setAccessibleName(tr("Screenshot"))
+        self.take_button = QPushButton(icon("monitor-screenshot"), tr("Take in 3 seconds"), autoDefault=False)
+        self.take_button.setToolTip(tr("The recorder hides meanwhile. Bring the application to the front."))
         self.take_button.clicked.connect(self._step_aside)
-        self._remove = QPushButton(self.tr("Remove"), autoDefault=False)
+        self._remove = QPushButton(tr("Remove"), autoDefault=False)
         self._remove.clicked.connect(lambda: self.set_pixels(None))
         self._monitor = QComboBox()
-        self._monitor.setAccessibleName(self.tr("Monitor"))
-        self._monitor.addItems([self.tr("Monitor {0}").format(n + 1) for n in range(len(QApplication.screens()))])
+        self._monitor.setAccessibleName(tr("Monitor"))
+        self._monitor.addItems([tr("Monitor {0}").format(n + 1) for n in range(len(QApplication.screens()))])
         row, column = QHBoxLayout(self), QVBoxLayout()
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self._preview)

@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip, QWidget
 
+from recorder.gui.language import tr
 from recorder.gui.plan.looks import problem_icon, problem_text, use_fixed_font
 from recorder.gui.theme import colour
 from recorder.gui.widgets import tooltip
@@ -36,7 +37,7 @@ class PlanText(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName(self.tr("Plan text"))
+        self.setAccessibleName(tr("Plan text"))
         use_fixed_font(self)
         self.setLineWrapMode(self.LineWrapMode.NoWrap)
         self.setUndoRedoEnabled(False)  # The tree and the text share the document's.

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from recorder.gui.language import tr
 from recorder.gui.plan.looks import STATUS_ICONS, problem_icon, problem_text, shared_icon, status_words
 from recorder.gui.theme import colour
 from recorder.gui.widgets import tooltip
@@ -46,8 +47,8 @@ class PlanTree(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName(self.tr("Plan tree"))
-        self.setHeaderLabels([self.tr("Position"), self.tr("Instruction"), self.tr("Status")])
+        self.setAccessibleName(tr("Plan tree"))
+        self.setHeaderLabels([tr("Position"), tr("Instruction"), tr("Status")])
         self.setTreePosition(WORDING)
         self.setUniformRowHeights(True)
         self.setAllColumnsShowFocus(True)
@@ -59,7 +60,7 @@ class PlanTree(QTreeWidget):
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(WORDING, QHeaderView.ResizeMode.Stretch)
         self.setColumnWidth(POSITION, self.fontMetrics().horizontalAdvance("h00l00a00") + 8)
-        self.setColumnWidth(STATUS, self.fontMetrics().horizontalAdvance("Recorded") + 36)
+        self.setColumnWidth(STATUS, max(map(self.fontMetrics().horizontalAdvance, status_words().values())) + 36)
         self.doubleClicked.connect(lambda: self.rename_requested.emit())  # noqa: PLW0108
         self.line_edit: QLineEdit | None = None
         self._renamed: QTreeWidgetItem | None = None
@@ -211,7 +212,7 @@ class _Delegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: _Index) -> QWidget:
         editor = self._tree.line_edit = QLineEdit(index.data(), parent)
         editor.setMaxLength(max(TEXT_LIMIT, len(editor.text())) * 10)
-        editor.setAccessibleName(self.tr("Instruction"))
+        editor.setAccessibleName(tr("Instruction"))
         editor.textEdited.connect(self._tree.rename_typed)
         return editor
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject
-
 from recorder.gui.commands import Command
+from recorder.gui.language import tr
 from recorder.gui.plan.open_plan import OpenPlan
 from recorder.gui.plan.tree import PlanTree
 from recorder.plan import editing
@@ -25,12 +24,11 @@ class _Rename:
     text: str | None = None
 
 
-class TreeActions(QObject):
+class TreeActions:
     def __init__(self, tree: PlanTree, opened: Callable[[], OpenPlan]) -> None:
-        super().__init__(tree)
         self._tree, self._opened = tree, opened
         self._rename: _Rename | None = None
-        self._placeholders = (self.tr("New milestone"), self.tr("New subtask"), self.tr("New step"))
+        self._placeholders = (tr("New milestone"), tr("New subtask"), tr("New step"))
         tree.rename_requested.connect(self.rename)
         tree.rename_typed.connect(self._rename_typed)
         tree.rename_ended.connect(self._rename_ended)
@@ -44,22 +42,20 @@ class TreeActions(QObject):
         add_step, add_subtask, add_milestone = (partial(self.add, level) for level in (STEP, SUBTASK, MILESTONE))
         indent, outdent = on_selection(editing.indent), on_selection(editing.outdent)
         return [
-            Command("add", self.tr("Add step"), add_step, ("Return", "Enter"), "plus"),
-            Command("add_above", self.tr("Insert above"), self.add_above, ("Shift+Return",), "table-row-plus-before"),
-            Command("add_subtask", self.tr("Add subtask"), add_subtask, ("Ctrl+Return",), "playlist-plus"),
-            Command(
-                "add_milestone", self.tr("Add milestone"), add_milestone, ("Ctrl+Shift+Return",), "flag-plus-outline"
-            ),
-            Command("rename", self.tr("Rename"), self.rename, ("F2",), "pencil-outline"),
-            Command("duplicate", self.tr("Duplicate"), on_selection(editing.duplicate), ("Ctrl+D",), "content-copy"),
-            Command("delete", self.tr("Delete"), on_selection(editing.delete), ("Del",), "trash-can-outline"),
-            Command("move_up", self.tr("Move up"), up, ("Alt+Up",), "arrow-up"),
-            Command("move_down", self.tr("Move down"), down, ("Alt+Down",), "arrow-down"),
-            Command("outdent", self.tr("Outdent"), outdent, ("Alt+Left",), "format-indent-decrease"),
-            Command("indent", self.tr("Indent"), indent, ("Alt+Right",), "format-indent-increase"),
-            Command("split", self.tr("Split step"), self.split, ("Ctrl+K",), "call-split"),
-            Command("split_group", self.tr("Start a new group here"), self.split_group, ("Ctrl+Shift+K",)),
-            Command("merge", self.tr("Merge with next"), on_selection(editing.merge), ("Ctrl+J",), "call-merge"),
+            Command("add", tr("Add step"), add_step, ("Return", "Enter"), "plus"),
+            Command("add_above", tr("Insert above"), self.add_above, ("Shift+Return",), "table-row-plus-before"),
+            Command("add_subtask", tr("Add subtask"), add_subtask, ("Ctrl+Return",), "playlist-plus"),
+            Command("add_milestone", tr("Add milestone"), add_milestone, ("Ctrl+Shift+Return",), "flag-plus-outline"),
+            Command("rename", tr("Rename"), self.rename, ("F2",), "pencil-outline"),
+            Command("duplicate", tr("Duplicate"), on_selection(editing.duplicate), ("Ctrl+D",), "content-copy"),
+            Command("delete", tr("Delete"), on_selection(editing.delete), ("Del",), "trash-can-outline"),
+            Command("move_up", tr("Move up"), up, ("Alt+Up",), "arrow-up"),
+            Command("move_down", tr("Move down"), down, ("Alt+Down",), "arrow-down"),
+            Command("outdent", tr("Outdent"), outdent, ("Alt+Left",), "format-indent-decrease"),
+            Command("indent", tr("Indent"), indent, ("Alt+Right",), "format-indent-increase"),
+            Command("split", tr("Split step"), self.split, ("Ctrl+K",), "call-split"),
+            Command("split_group", tr("Start a new group here"), self.split_group, ("Ctrl+Shift+K",)),
+            Command("merge", tr("Merge with next"), on_selection(editing.merge), ("Ctrl+J",), "call-merge"),
         ]
 
     def _items(self) -> Items:
@@ -99,7 +95,7 @@ class TreeActions(QObject):
         self._opened().edit(edit)
         if edit is None:
             self.rename()
-            self._opened().notified.emit(self.tr("Put the caret where the step divides, and split again."))
+            self._opened().notified.emit(tr("Put the caret where the step divides, and split again."))
 
     def rename(self) -> None:
         if self._items() and (index := self._tree.current()) is not None and self._opened().document.reading.whole:

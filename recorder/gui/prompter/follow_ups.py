@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from recorder.actions.text import confirm_text, needs_confirmation
 from recorder.base.errors import RecorderError
 from recorder.base.settings import Settings
+from recorder.gui.language import tr
 from recorder.gui.widgets import Text, show_error
 from recorder.recording.kinds import all_kinds, suggested_kinds
 from recorder.review.corrections import correct_actions
@@ -14,10 +15,6 @@ from recorder.store.attempt import RECOVERY, Variant
 from recorder.store.logs import note_author
 from recorder.store.notes import AttemptNote
 from recorder.store.stored import StoredAttempt
-
-
-def has_unconfirmed_text(attempt: StoredAttempt) -> bool:
-    return any(map(needs_confirmation, attempt.actions))
 
 
 class _AttemptDialog(QDialog):
@@ -48,8 +45,8 @@ class ConfirmTextDialog(_AttemptDialog):
 
     def __init__(self, parent: QWidget | None, attempt: StoredAttempt, settings: Settings) -> None:
         super().__init__(parent, attempt, settings)
-        self.setWindowTitle(self.tr("Confirm the text"))
-        self.form.addRow(Text(self.tr("An input method was on. Enter exactly the text that it produced."), wrap=True))
+        self.setWindowTitle(tr("Confirm the text"))
+        self.form.addRow(Text(tr("An input method was on. Enter exactly the text that it produced."), wrap=True))
         if after := attempt.media()["after"]:
             picture = QLabel()
             smooth = Qt.TransformationMode.SmoothTransformation
@@ -58,7 +55,7 @@ class ConfirmTextDialog(_AttemptDialog):
         self.boxes = {n: QLineEdit() for n, action in enumerate(attempt.actions) if needs_confirmation(action)}
         for index, box in self.boxes.items():
             box.textChanged.connect(self._require_text)
-            self.form.addRow(Text(self.tr("Keys: {keys}").format(keys=(attempt.actions[index].keys or "")[:40])), box)
+            self.form.addRow(Text(tr("Keys: {keys}").format(keys=(attempt.actions[index].keys or "")[:40])), box)
         self.form.addRow(self.buttons)
         self._require_text()
 
@@ -78,16 +75,16 @@ class DescribeDialog(_AttemptDialog):
     def __init__(self, parent: QWidget | None, attempt: StoredAttempt, settings: Settings) -> None:
         super().__init__(parent, attempt, settings)
         assert attempt.variant is not None
-        self.setWindowTitle(self.tr("Describe the mistake"))
+        self.setWindowTitle(tr("Describe the mistake"))
         self.kind, self.deviation = QComboBox(), QLineEdit(attempt.variant.deviation)
         # A recovery is linked to another parent than a mistake is, so one cannot become the other.
         others = [*suggested_kinds(attempt.actions), *(k.name for k in all_kinds(settings) if k.name != RECOVERY)]
         self.kind.addItems(list(dict.fromkeys([attempt.variant.kind, *others])))
         self.kind.setEnabled(attempt.variant.kind != RECOVERY and not attempt.record.evidence_of)
-        self.deviation.setPlaceholderText(self.tr("What you did differently"))
+        self.deviation.setPlaceholderText(tr("What you did differently"))
         self.form.addRow(Text(attempt.instructions.step, bold=True, wrap=True))
-        self.form.addRow(self.tr("Kind"), self.kind)
-        self.form.addRow(self.tr("Deviation"), self.deviation)
+        self.form.addRow(tr("Kind"), self.kind)
+        self.form.addRow(tr("Deviation"), self.deviation)
         self.form.addRow(self.buttons)
         self.deviation.setFocus()
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from recorder.base.geometry import Box
-from recorder.gui.prompter.wording import Wording
+from recorder.gui.prompter import wording
 from recorder.recording.messages import Guidance
 
 DIFFERENCE = QColor("#ff3b30")
@@ -25,13 +25,12 @@ class GuidePanel(QWidget):
         super().__init__()
         self.guidance: Guidance | None = None
         self._picture = QImage()
-        self._wording = Wording(self)
         self.setFixedWidth(self.fontMetrics().height() * 10)
         self.hide()
 
     def show_guidance(self, guidance: Guidance | None, picture: QImage) -> None:
         self.guidance, self._picture = guidance, picture
-        self.setAccessibleName(self._wording.guidance(guidance) if guidance else "")
+        self.setAccessibleName(wording.comparison(guidance) if guidance else "")
         self.setVisible(guidance is not None)
         self.update()
 
@@ -51,7 +50,7 @@ class GuidePanel(QWidget):
             font.setBold(True)
             painter.setFont(font)
             painter.setPen(QColor("white"))
-            painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, "✓ " * as_wanted + self._wording.guidance(guidance))
+            painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, "✓ " * as_wanted + wording.comparison(guidance))
             painter.translate((self.width() - width * scale) / 2, 0)
             painter.setClipRect(QRectF(0, 0, width * scale, height * scale))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

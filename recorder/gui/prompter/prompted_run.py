@@ -9,8 +9,10 @@ from shiboken6 import isValid
 
 from recorder.base.errors import RecorderError
 from recorder.capture.backend import open_desktop
+from recorder.gui.attempt_wording import has_unconfirmed_text
 from recorder.gui.jobs import run_job
-from recorder.gui.prompter.follow_ups import ConfirmTextDialog, DescribeDialog, has_unconfirmed_text
+from recorder.gui.language import sentences, tr, tr_message
+from recorder.gui.prompter.follow_ups import ConfirmTextDialog, DescribeDialog
 from recorder.gui.prompter.ghost import Ghost
 from recorder.gui.prompter.staging import Staging, visible_windows
 from recorder.gui.prompter.window import Prompter
@@ -93,7 +95,7 @@ class PromptedRun(QObject):
         elif isinstance(report, Saved):
             self._on_saved(report)
         elif isinstance(report, Notice):
-            self._say(report.text, warning=report.level == "warning")
+            self._say(tr_message(report.text), warning=report.level == "warning")
         elif isinstance(report, Finished):
             self.close()
             self._bring_back()
@@ -119,9 +121,10 @@ class PromptedRun(QObject):
                 self._unconfirmed.append(attempt.id)
             if attempt.variant and not attempt.variant.deviation and not saved.set_aside:
                 self._undescribed = attempt.id
-            done = self.tr("Step {number} set aside.") if saved.set_aside else self.tr("Step {number} saved.")
+            done = tr("Step {number} set aside.") if saved.set_aside else tr("Step {number} saved.")
             flags = [flag for flag in saved.flags if flag.level == "warning" or flag.code == "unchanged"]
-            message = " ".join([done.format(number=attempt.record.step.index + 1), *(flag.message for flag in flags)])
+            said = [tr_message(flag.message) for flag in flags]
+            message = sentences(done.format(number=attempt.record.step.index + 1), *said)
             if flags or not (self.view and self.view.taking):  # A chained step's own note matters more than "saved".
                 self._say(message, warning=any(flag.level == "warning" for flag in flags))
         self._refresh()
@@ -168,9 +171,7 @@ class PromptedRun(QObject):
     def _on_button(self, name: str) -> None:
         self._confirming_replay = name == "replay"
         if name == "replay":
-            question = self.tr(
-                "Put the application at the task's start. The recorder will then click and type for you."
-            )
+            question = tr("Put the application at the task's start. The recorder will then click and type for you.")
             self._say(question, warning=True)
         elif name in ("replay-now", "replay-cancel"):
             self.prompter.say("")

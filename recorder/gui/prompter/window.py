@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEve
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from recorder.base.settings import KeySettings
+from recorder.gui.language import tr
+from recorder.gui.prompter import wording
 from recorder.gui.prompter.aloof import AloofWindow
 from recorder.gui.prompter.guide_panel import GuidePanel
-from recorder.gui.prompter.wording import Wording
 from recorder.gui.widgets import ElidedText, Text
 from recorder.recording.messages import Control, View
 
@@ -61,7 +62,7 @@ class Prompter(AloofWindow):
         super().__init__("CriticGUI prompter")
         self.setStyleSheet(_STYLE)
         self.movable = self.marked = False
-        self._keys, self._wording, self._grip = keys, Wording(self), QPoint()
+        self._keys, self._grip = keys, QPoint()
         self._view = View(phase="starting", step=None, total=0)
         self._message, self._offers = ("", False), {"window"}
         self._elapsed, self._ticker = QElapsedTimer(), QTimer(self, interval=250)
@@ -71,20 +72,20 @@ class Prompter(AloofWindow):
         self.phase, self.instruction = Text(bold=True, scale=1.15), Instruction()
         self.advice, self.upcoming, self.guide = ElidedText(), ElidedText(tone="muted"), GuidePanel()
         self.upcoming.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.phase.setFixedWidth(self.phase.fontMetrics().horizontalAdvance("● " + self.tr("Replaying")) + 14)
+        self.phase.setFixedWidth(self.phase.fontMetrics().horizontalAdvance("● " + tr("Replaying")) + 14)
         further = {
-            "skip": self.tr("Skip"),
-            "replay": self.tr("Replay to here"),
-            "replay-now": self.tr("Start the replay"),
-            "replay-cancel": self.tr("Cancel"),
-            "ghost": self.tr("Ghost"),
-            "confirm": self.tr("Confirm text"),
-            "describe": self.tr("Describe mistake"),
-            "window": self.tr("Window"),
+            "skip": tr("Skip"),
+            "replay": tr("Replay to here"),
+            "replay-now": tr("Start the replay"),
+            "replay-cancel": tr("Cancel"),
+            "ghost": tr("Ghost"),
+            "confirm": tr("Confirm text"),
+            "describe": tr("Describe mistake"),
+            "window": tr("Window"),
         }
         self.buttons = {name: self._button(name, further.get(name, "")) for name in (*get_args(Control), *further)}
         self._lay_out()
-        self.instruction.setText(self.tr("Getting ready…"))
+        self.instruction.setText(tr("Getting ready…"))
         for button in self.buttons.values():
             button.hide()
 
@@ -101,10 +102,10 @@ class Prompter(AloofWindow):
         self._ticker.start() if view.phase == "recording" else self._ticker.stop()
         texts = view.step.instructions if view.step else None
         self.parents.setText(f"{texts.milestone}  ›  {texts.subtask}" if texts else "")
-        self.place.setText(self._wording.place(view))
-        self.instruction.setText(self._wording.instruction(view))
-        self.upcoming.setText(self._wording.upcoming(view))
-        labels = self._wording.keys(view)
+        self.place.setText(wording.place(view))
+        self.instruction.setText(wording.instruction(view))
+        self.upcoming.setText(wording.upcoming(view))
+        labels = wording.keys(view)
         for name, button in self.buttons.items():
             button.setVisible(name in labels or name in offers)
         for control, label in labels.items():
@@ -137,11 +138,11 @@ class Prompter(AloofWindow):
     def _show_phase(self) -> None:
         symbol = {"recording": "●", "waiting": "■"}.get(self._view.phase, "◌")
         seconds = self._elapsed.elapsed() // 1000 if self._elapsed.isValid() else 0
-        self.phase.setText(f"{symbol} {self._wording.phase(self._view, seconds)}")
+        self.phase.setText(f"{symbol} {wording.phase(self._view, seconds)}")
 
     def _show_advice(self) -> None:
         message, warning = self._message
-        self.advice.setText(("⚠ " * warning + message) if message else self._wording.advice(self._view))
+        self.advice.setText(("⚠ " * warning + message) if message else wording.advice(self._view))
         self.advice.set_tone("warning" if warning or (self._view.kind and not message) else "muted")
 
     def _button(self, name: str, text: str) -> QPushButton:

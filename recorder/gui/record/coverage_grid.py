@@ -6,6 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QProgressBar, QTableView, QVBoxLayout, QWidget
 
 from recorder.base.settings import Settings
+from recorder.gui.attempt_wording import hint_text
+from recorder.gui.language import tr
 from recorder.gui.record.task import OpenTask
 from recorder.gui.theme import Tone, colour
 from recorder.gui.widgets import Text, tooltip
@@ -35,7 +37,7 @@ class _Cells(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal:
             kind = self.kinds[section]
-            short, whole = kind.replace("-", "-\n", 1) or self.tr("Reference"), self.hints.get(kind, "")
+            short, whole = kind.replace("-", "-\n", 1) or tr("Reference"), self.hints.get(kind, "")
         else:
             whole = f"{section + 1}.  {self.steps[section].step.instructions.step}"
             short = whole if len(whole) <= 32 else whole[:31] + "…"
@@ -50,7 +52,7 @@ class _Cells(QAbstractTableModel):
         if role == _Role.ForegroundRole:
             return colour(marks[-1][1] if marks else "muted")
         if role == _Role.ToolTipRole:
-            return self.tr("Click to see it") if marks else self.tr("Click to record it")
+            return tr("Click to see it") if marks else tr("Click to record it")
         return Qt.AlignmentFlag.AlignCenter if role == _Role.TextAlignmentRole else None
 
 
@@ -64,15 +66,15 @@ class CoverageGrid(QWidget):
         self._settings, self._cells = settings, _Cells(self)
         self.table, self.bar, self.balance = QTableView(), QProgressBar(), Text()
         self.table.setModel(self._cells)
-        self.table.setAccessibleName(self.tr("Coverage"))
+        self.table.setAccessibleName(tr("Coverage"))
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setResizeContentsPrecision(20)
         self.table.clicked.connect(self._chosen)
         self.table.activated.connect(self._chosen)
-        self.bar.setAccessibleName(self.tr("Progress toward the target"))
-        self.bar.setFormat(self.tr("%v of %m toward the target"))
-        legend = self.tr("● recorded    ✓ success    ✗ failure    + fits this step. Click an empty cell to record it.")
+        self.bar.setAccessibleName(tr("Progress toward the target"))
+        self.bar.setFormat(tr("%v of %m toward the target"))
+        legend = tr("● recorded    ✓ success    ✗ failure    + fits this step. Click an empty cell to record it.")
         summary, layout = QHBoxLayout(), QVBoxLayout(self)
         summary.addWidget(self.bar, 1)
         summary.addWidget(self.balance, 1)
@@ -87,7 +89,7 @@ class CoverageGrid(QWidget):
     def show_task(self, task: OpenTask) -> None:
         cells = self._cells
         cells.beginResetModel()
-        cells.hints = {kind.name: kind.hint for kind in all_kinds(self._settings)}
+        cells.hints = {kind.name: hint_text(kind.hint) for kind in all_kinds(self._settings)}
         cells.kinds = list(dict.fromkeys([REFERENCE, *cells.hints, *kinds_present(task.steps)]))
         cells.steps, cells.labels = task.steps, task.labels
         cells.endResetModel()
@@ -95,7 +97,7 @@ class CoverageGrid(QWidget):
         self.bar.setMaximum(max(coverage.target, 1))
         self.bar.setValue(coverage.covered)
         counts = {str(label): coverage.labels[label] for label in _MARKS}
-        self.balance.setText(self.tr("{success} success · {failure} failure · {None} to review").format(**counts))
+        self.balance.setText(tr("{success} success · {failure} failure · {None} to review").format(**counts))
 
     def _chosen(self, index: QModelIndex) -> None:
         step, kind = self._cells.steps[index.row()], self.kinds[index.column()]

@@ -17,14 +17,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.gui.commands import Command, Commands
 from recorder.gui.identity import ask_reviewer
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Context, Page
 from recorder.gui.prompter.prompted_run import PromptedRun
 from recorder.gui.record.coverage_grid import CoverageGrid
-from recorder.gui.record.row_wording import RowWording
+from recorder.gui.record.row_wording import step_rows
 from recorder.gui.record.rows import RowList
 from recorder.gui.record.set_up_bar import SetUpBar
 from recorder.gui.record.step_panel import StepPanel
@@ -54,12 +55,12 @@ class RecordPage(Page):
         """The step to select once the task has been read again."""
         self._saved = 0
         self.plans, self.targets = QComboBox(), TargetPicker(context.memory)
-        self.plans.setAccessibleName(self.tr("Plan"))
+        self.plans.setAccessibleName(tr("Plan"))
         self.plans.setMinimumWidth(240)
         self.plans.activated.connect(lambda: self.show_plan(self._chosen_path()))
         self._summary, self.set_up = ElidedText(tone="muted"), SetUpBar(context)
-        self.steps, self.grid = RowList(self.tr("Steps")), CoverageGrid(context.settings)
-        self.panel, self._wording = StepPanel(self, context), RowWording(self)
+        self.steps, self.grid = RowList(tr("Steps")), CoverageGrid(context.settings)
+        self.panel = StepPanel(self, context)
         self.steps.currentRowChanged.connect(lambda: self._show_step())  # noqa: PLW0108  (drops the row's number)
         self.panel.edits.changed.connect(self._reload)
         self.panel.record_requested.connect(self.record)
@@ -67,10 +68,10 @@ class RecordPage(Page):
         self.grid.record_requested.connect(lambda step, kind: self.record(step, kind, ""))
         self.grid.attempt_chosen.connect(self._select)
         table = [
-            Command("start", self.tr("Start the run"), self.record, ("Ctrl+R",), "play"),
-            Command("end", self.tr("End the run"), self._end_run, icon="stop"),
-            Command("agent", self.tr("Run an agent…"), self._open_agent, ("Ctrl+Shift+R",), "robot-outline"),
-            Command("edit", self.tr("Edit the plan"), self._edit_plan, ("Ctrl+E",), "file-tree"),
+            Command("start", tr("Start the run"), self.record, ("Ctrl+R",), "play"),
+            Command("end", tr("End the run"), self._end_run, icon="stop"),
+            Command("agent", tr("Run an agent…"), self._open_agent, ("Ctrl+Shift+R",), "robot-outline"),
+            Command("edit", tr("Edit the plan"), self._edit_plan, ("Ctrl+E",), "file-tree"),
         ]
         self.commands = Commands(self, table)
         self.commands.include(self.panel.commands)
@@ -135,11 +136,9 @@ class RecordPage(Page):
         self._show_run_state()
 
     def _offer_to_freeze(self, task: OpenTask, start: GoTo | None) -> None:
-        question = self.tr(
-            "Only a frozen plan can be recorded. Have you checked its steps? You can still fix them later."
-        )
+        question = tr("Only a frozen plan can be recorded. Have you checked its steps? You can still fix them later.")
         box = message_box(self, QMessageBox.Icon.Question, question)
-        freeze = box.addButton(self.tr("Freeze and record"), QMessageBox.ButtonRole.AcceptRole)
+        freeze = box.addButton(tr("Freeze and record"), QMessageBox.ButtonRole.AcceptRole)
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.finished.connect(lambda: self._freeze_and_go(task, start) if box.clickedButton() is freeze else None)
         box.open()
@@ -176,7 +175,7 @@ class RecordPage(Page):
         elif isinstance(report, Finished) and self.run:
             self.run.dispose()
             self.run = None
-            self.context.notified.emit(self.tr("The run has ended. Attempts saved: {n}.").format(n=self._saved))
+            self.context.notified.emit(tr("The run has ended. Attempts saved: {n}.").format(n=self._saved))
             self._reload()
             if report.error:
                 show_error(self, report.error)
@@ -199,10 +198,10 @@ class RecordPage(Page):
             load = partial(OpenTask.load, self.context.workspace, path, self.context.settings)
             self._loading = run_job(self, lambda _: load(), self._show_task, self._show_problem)
         else:
-            self._show_empty(self.tr("No plans yet"), self.tr("Write or draft a plan, then record it here."))
+            self._show_empty(tr("No plans yet"), tr("Write or draft a plan, then record it here."))
 
     def _show_problem(self, error: Exception) -> None:
-        self._show_empty(self.tr("This plan cannot be recorded yet"), str(explain(error)))
+        self._show_empty(tr("This plan cannot be recorded yet"), tr_error(error))
 
     def _show_empty(self, title: str, advice: str) -> None:
         self.task = self.task if self.run else None
@@ -220,15 +219,15 @@ class RecordPage(Page):
         if self.run and task.plan.is_frozen:
             self.run.send(Replan(plan=task.plan))
         recorded = sum(step.reference is not None for step in task.steps)
-        summary = self.tr("{recorded} of {total} steps recorded").format(recorded=recorded, total=len(task.steps))
-        self._summary.setText(summary if task.plan.is_frozen else self.tr("Draft · {summary}").format(summary=summary))
+        summary = tr("{recorded} of {total} steps recorded").format(recorded=recorded, total=len(task.steps))
+        self._summary.setText(summary if task.plan.is_frozen else tr("Draft · {summary}").format(summary=summary))
         self.set_up.show_task(task)
         self.grid.show_task(task)
-        self.steps.set_rows(self._wording.steps(task), follow)
+        self.steps.set_rows(step_rows(task), follow)
         self._body.setCurrentIndex(0)
         self._show_run_state()
         if task.catalogue.problems:
-            self.context.notified.emit(str(task.catalogue.problems[0]))
+            self.context.notified.emit(tr_error(task.catalogue.problems[0]))
         self.loaded.emit()
 
     def _show_step(self, attempt_id: str | None = None) -> None:
@@ -242,11 +241,11 @@ class RecordPage(Page):
 
     def _show_run_state(self) -> None:
         following = self.task.first_open if self.task else None
-        text = self.tr("Start the run")
+        text = tr("Start the run")
         if self.run:
-            text = self.tr("Back to the run")
+            text = tr("Back to the run")
         elif following and following.step.index:
-            text = self.tr("Resume at step {number}").format(number=following.step.index + 1)
+            text = tr("Resume at step {number}").format(number=following.step.index + 1)
         self.commands["start"].setText(text)
         self.commands["start"].setEnabled(bool(self.run or following))
         self.commands["end"].setEnabled(self.run is not None)
@@ -256,7 +255,7 @@ class RecordPage(Page):
             chooser.setEnabled(self.run is None)
 
     def _lay_out(self) -> None:
-        to_plans = QPushButton(self.tr("Go to the Plan page"))
+        to_plans = QPushButton(tr("Go to the Plan page"))
         to_plans.clicked.connect(self._edit_plan)
         self._empty, self._end_button = EmptyState("file-tree", "", "", to_plans), self.commands.button("end")
         top = QHBoxLayout()
@@ -267,8 +266,8 @@ class RecordPage(Page):
         for widget in (self.targets, *buttons):
             top.addWidget(widget)
         self.tabs, splitter = QTabWidget(), QSplitter(childrenCollapsible=False)
-        self.tabs.addTab(self.steps, self.tr("Steps"))
-        self.tabs.addTab(self.grid, self.tr("Coverage"))
+        self.tabs.addTab(self.steps, tr("Steps"))
+        self.tabs.addTab(self.grid, tr("Coverage"))
         self.tabs.currentChanged.connect(lambda index: splitter.setSizes([1000, 1] if index else [600, 400]))
         splitter.addWidget(self.tabs)
         splitter.addWidget(self.panel)

@@ -1,12 +1,10 @@
 """Steps and attempts as rows of the Record page's lists."""
 
-from PySide6.QtCore import QObject
-
-from recorder.gui.prompter.follow_ups import has_unconfirmed_text
+from recorder.gui.attempt_wording import warnings_of
+from recorder.gui.language import tr
 from recorder.gui.record.rows import Row
 from recorder.gui.record.task import OpenTask
 from recorder.gui.theme import Tone
-from recorder.recording.flags import UNCONFIRMED_TEXT
 from recorder.store.progress import StepProgress
 from recorder.store.stored import StoredAttempt
 
@@ -14,57 +12,53 @@ WITHOUT_STEP = "\0without step"
 """The key of the row that holds attempts whose step was deleted; no step can have it."""
 
 
-def warnings_of(attempt: StoredAttempt) -> list[str]:
-    flags = [flag for flag in attempt.record.flags if flag.level == "warning"]
-    return [flag.message for flag in flags if flag.code != UNCONFIRMED_TEXT or has_unconfirmed_text(attempt)]
+def step_rows(task: OpenTask) -> list[Row]:
+    rows, group = [], ""
+    for progress in task.steps:
+        texts = progress.step.instructions
+        previous, group = group, progress.step.position.rpartition("a")[0]
+        rows.append(_step_row(progress, f"{texts.milestone}  ›  {texts.subtask}" if group != previous else ""))
+    if task.without_step:
+        status = tr("Attempts: {count}").format(count=len(task.without_step))
+        title, heading = tr("Steps that were deleted"), tr("No longer in the plan")
+        rows.append(Row(WITHOUT_STEP, "archive-outline", "muted", title, status, heading=heading))
+    return rows
 
 
-class RowWording(QObject):
-    def steps(self, task: OpenTask) -> list[Row]:
-        rows, group = [], ""
-        for progress in task.steps:
-            texts = progress.step.instructions
-            previous, group = group, progress.step.position.rpartition("a")[0]
-            rows.append(self._step(progress, f"{texts.milestone}  ›  {texts.subtask}" if group != previous else ""))
-        if task.without_step:
-            status = self.tr("Attempts: {count}").format(count=len(task.without_step))
-            title, heading = self.tr("Steps that were deleted"), self.tr("No longer in the plan")
-            rows.append(Row(WITHOUT_STEP, "archive-outline", "muted", title, status, heading=heading))
-        return rows
+def attempt_row(attempt: StoredAttempt, *, stale: bool) -> Row:
+    variant, warnings, state = attempt.variant, warnings_of(attempt), attempt.record.start_state
+    look: tuple[str, Tone, str]
+    if not attempt.complete:
+        look = "alert-circle-outline", "bad", tr("Incomplete")
+    elif attempt.set_aside:
+        look = "archive-outline", "muted", tr("Set aside", "status")
+    elif stale:
+        look = "history", "warning", tr("Stale")
+        warnings = [tr("Recorded as: {step}").format(step=attempt.instructions.step), *warnings]
+    elif warnings:
+        look = "alert", "warning", tr("Warning")
+    else:
+        look = "source-branch" if variant else "check-circle", "good", tr("Saved")
+    starts = {"matches": tr("Start matched"), "differs": tr("Start differed")}
+    when = attempt.record.created_at.astimezone().strftime("%m-%d %H:%M")
+    details = [*warnings, *([starts[state.result]] if state else []), when]
+    plain = tr("Agent") if attempt.record.source == "agent_exploration" else tr("Reference")
+    title = ": ".join(filter(None, (variant.kind, variant.deviation))) if variant else plain
+    return Row(attempt.id, look[0], look[1], title, look[2], " · ".join(details), attempt)
 
-    def attempt(self, attempt: StoredAttempt, *, stale: bool) -> Row:
-        variant, warnings, state = attempt.variant, warnings_of(attempt), attempt.record.start_state
-        look: tuple[str, Tone, str]
-        if not attempt.complete:
-            look = "alert-circle-outline", "bad", self.tr("Incomplete")
-        elif attempt.set_aside:
-            look = "archive-outline", "muted", self.tr("Set aside")
-        elif stale:
-            look = "history", "warning", self.tr("Stale")
-            warnings = [self.tr("Recorded as: {step}").format(step=attempt.instructions.step), *warnings]
-        elif warnings:
-            look = "alert", "warning", self.tr("Warning")
-        else:
-            look = "source-branch" if variant else "check-circle", "good", self.tr("Saved")
-        starts = {"matches": self.tr("Start matched"), "differs": self.tr("Start differed")}
-        when = attempt.record.created_at.astimezone().strftime("%m-%d %H:%M")
-        details = [*warnings, *([starts[state.result]] if state else []), when]
-        plain = self.tr("Agent") if attempt.record.source == "agent_exploration" else self.tr("Reference")
-        title = ": ".join(filter(None, (variant.kind, variant.deviation))) if variant else plain
-        return Row(attempt.id, look[0], look[1], title, look[2], " · ".join(details), attempt)
 
-    def _step(self, progress: StepProgress, heading: str) -> Row:
-        looks: dict[str, tuple[str, Tone, str]] = {
-            "todo": ("circle-outline", "muted", self.tr("To record")),
-            "recorded": ("check-circle", "good", self.tr("Recorded")),
-            "stale": ("history", "warning", self.tr("Stale: the wording changed")),
-            "skipped": ("debug-step-over", "muted", self.tr("Skipped")),
-            "redo": ("replay", "bad", self.tr("Unusable: record it again")),
-        }
-        name, tone, status = looks[progress.status]
-        variants = [each for each in progress.attempts if each.variant and each.complete and not each.set_aside]
-        details = [self.tr("Variants: {count}").format(count=len(variants))] if variants else []
-        if progress.status == "recorded" and progress.reference and (warnings := warnings_of(progress.reference)):
-            name, tone, details = "alert", "warning", [*details, *warnings]
-        title = f"{progress.step.index + 1}.  {progress.step.instructions.step}"
-        return Row(progress.step.id, name, tone, title, status, " · ".join(details), progress.reference, heading)
+def _step_row(progress: StepProgress, heading: str) -> Row:
+    looks: dict[str, tuple[str, Tone, str]] = {
+        "todo": ("circle-outline", "muted", tr("To record")),
+        "recorded": ("check-circle", "good", tr("Recorded")),
+        "stale": ("history", "warning", tr("Stale: the wording changed")),
+        "skipped": ("debug-step-over", "muted", tr("Skipped")),
+        "redo": ("replay", "bad", tr("Unusable: record it again")),
+    }
+    name, tone, status = looks[progress.status]
+    variants = [each for each in progress.attempts if each.variant and each.complete and not each.set_aside]
+    details = [tr("Variants: {count}").format(count=len(variants))] if variants else []
+    if progress.status == "recorded" and progress.reference and (warnings := warnings_of(progress.reference)):
+        name, tone, details = "alert", "warning", [*details, *warnings]
+    title = f"{progress.step.index + 1}.  {progress.step.instructions.step}"
+    return Row(progress.step.id, name, tone, title, status, " · ".join(details), progress.reference, heading)

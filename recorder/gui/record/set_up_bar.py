@@ -7,6 +7,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 
 from recorder.base.errors import RecorderError
+from recorder.gui.language import tr
 from recorder.gui.page import Context
 from recorder.gui.record.task import OpenTask
 from recorder.gui.theme import icon
@@ -38,13 +39,11 @@ class SetUpBar(QFrame):
     def show_task(self, task: OpenTask) -> None:
         self._task, plan = task, task.plan
         self._query.setText(_shortened(": ".join(filter(None, (plan.software, plan.query))) or plan.task_id))
-        self._setup.setText(self.tr("Set-up: {notes}").format(notes=_shortened(plan.setup)))
+        self._setup.setText(tr("Set-up: {notes}").format(notes=_shortened(plan.setup)))
         self._setup.setToolTip(tooltip(plan.setup))
         self._setup.setVisible(bool(plan.setup))
         self.open_button.setVisible(bool(plan.task_file) or plan.task_id == PRACTICE_TASK)
-        self.open_button.setText(
-            self.tr("Open a fresh copy") if plan.task_file else self.tr("Open the practice window")
-        )
+        self.open_button.setText(tr("Open a fresh copy") if plan.task_file else tr("Open the practice window"))
 
     def close_practice(self) -> None:
         if self._practice:
@@ -64,7 +63,7 @@ class SetUpBar(QFrame):
             show_error(self, error)
             return
         QDesktopServices.openUrl(QUrl.fromLocalFile(copy if is_document(copy) else copy.parent))
-        self._context.notified.emit(self.tr("The fresh copy is {path}").format(path=copy))
+        self._context.notified.emit(tr("The fresh copy is {path}").format(path=copy))
 
 
 def _shortened(text: str) -> str:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QInputDialog, QVBoxLayo
 from recorder.base.errors import RecorderError
 from recorder.gui.box_canvas import BoxCanvas
 from recorder.gui.identity import ask_reviewer
+from recorder.gui.language import tr
 from recorder.gui.page import Context
 from recorder.gui.prompter.follow_ups import ConfirmTextDialog, DescribeDialog
 from recorder.gui.record.task import OpenTask
@@ -44,8 +45,8 @@ class StepActions(QObject):
         if reviewer is None:
             return
         dialog = QInputDialog(self._page)
-        dialog.setWindowTitle(self.tr("Fix the step"))
-        dialog.setLabelText(self.tr("The plan gets a new revision. Earlier attempts stay, to be confirmed or retaken."))
+        dialog.setWindowTitle(tr("Fix the step"))
+        dialog.setLabelText(tr("The plan gets a new revision. Earlier attempts stay, to be confirmed or retaken."))
         dialog.setTextValue(step.step.instructions.step)
         dialog.textValueSelected.connect(
             lambda text: self._do(lambda: reword_step(task.path, step.step.id, text, reviewer))
@@ -72,17 +73,17 @@ class StepActions(QObject):
 
     def re_pair(self, task: OpenTask, attempt: StoredAttempt, step: PlacedStep) -> None:
         if self._do(lambda: re_pair(self._context.workspace, attempt, task.plan, step)):
-            self._context.notified.emit(self.tr("Paired with step {n}; it awaits review.").format(n=step.index + 1))
+            self._context.notified.emit(tr("Paired with step {n}; it awaits review.").format(n=step.index + 1))
 
     def mark_ignored_areas(self, task: OpenTask, attempt: StoredAttempt) -> None:
         dialog = QDialog(self._page)
-        dialog.setWindowTitle(self.tr("Areas that the restore guide ignores"))
+        dialog.setWindowTitle(tr("Areas that the restore guide ignores"))
         dialog.resize(self._page.size() * 0.9)
         canvas = BoxCanvas(QImage(str(attempt.media()["before"])), ignored_areas(task.notes))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(dialog.accept)
         buttons.rejected.connect(dialog.reject)
-        advice = self.tr("Drag over what changes by itself, such as a clock. Right-click a box to remove it.")
+        advice = tr("Drag over what changes by itself, such as a clock. Right-click a box to remove it.")
         layout = QVBoxLayout(dialog)
         layout.addWidget(Text(advice, wrap=True))
         layout.addWidget(canvas, 1)

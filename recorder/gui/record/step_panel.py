@@ -6,10 +6,11 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
+from recorder.gui.attempt_wording import has_unconfirmed_text, hint_text
 from recorder.gui.commands import Command, Commands
+from recorder.gui.language import tr
 from recorder.gui.page import Context
-from recorder.gui.prompter.follow_ups import has_unconfirmed_text
-from recorder.gui.record.row_wording import RowWording
+from recorder.gui.record.row_wording import attempt_row
 from recorder.gui.record.rows import RowList
 from recorder.gui.record.step_actions import StepActions
 from recorder.gui.record.task import OpenTask
@@ -28,14 +29,14 @@ class StepPanel(QFrame):
     def __init__(self, page: QWidget, context: Context) -> None:
         super().__init__()
         self.setProperty("card", True)
-        self._context, self._wording = context, RowWording(self)
+        self._context = context
         self._task: OpenTask | None = None
         self._step: StepProgress | None = None
         self.edits = StepActions(page, context)
         self._parents, self._title = ElidedText(tone="muted"), Text(scale=1.45, bold=True, wrap=True)
         self._notes = Text(tone="muted", wrap=True)
-        self._nothing = Text(self.tr("No attempts yet."), tone="muted")
-        self.attempts = RowList(self.tr("Attempts"))
+        self._nothing = Text(tr("No attempts yet."), tone="muted")
+        self.attempts = RowList(tr("Attempts"))
         self.attempts.currentRowChanged.connect(self._enable)
         self.mistakes, self._more = QMenu(self), QMenu(self)
         self.mistakes.aboutToShow.connect(self._list_kinds)
@@ -48,54 +49,52 @@ class StepPanel(QFrame):
         self._task, self._step = task, step
         texts = step.step.instructions if step else None
         self._parents.setText(f"{texts.milestone}  ›  {texts.subtask}" if texts else "")
-        self._title.setText(texts.step if texts else self.tr("Attempts at deleted steps"))
-        expected = (
-            self.tr("Expected: {result}").format(result=step.step.expected) if step and step.step.expected else ""
-        )
+        self._title.setText(texts.step if texts else tr("Attempts at deleted steps"))
+        expected = tr("Expected: {result}").format(result=step.step.expected) if step and step.step.expected else ""
         self._notes.setText("\n".join(filter(None, (step.step.note if step else "", expected))))
         self._notes.setVisible(bool(self._notes.text()))
         attempts = step.attempts if step else task.without_step
         stale = {attempt.id for attempt in step.stale_attempts} if step else {attempt.id for attempt in attempts}
         ordered = sorted(attempts, key=lambda each: (each.set_aside or not each.complete, bool(each.variant)))
-        self.attempts.set_rows([self._wording.attempt(each, stale=each.id in stale) for each in ordered], select)
+        self.attempts.set_rows([attempt_row(each, stale=each.id in stale) for each in ordered], select)
         self.attempts.setVisible(bool(attempts))
         self._nothing.setVisible(not attempts)
 
     def _table(self) -> list[Command]:
         edits, on_step, on_attempt = self.edits, self._on_step, self._on_attempt
         return [
-            Command("record-step", self.tr("Record"), lambda: self._record(""), ("Ctrl+Return",), "record-circle"),
-            Command("skip", self.tr("Skip"), on_step(edits.toggle_skipped), ("Ctrl+K",), "debug-step-over"),
-            Command("reword", self.tr("Fix wording"), on_step(edits.reword), ("F2",), "pencil-outline"),
+            Command("record-step", tr("Record"), lambda: self._record(""), ("Ctrl+Return",), "record-circle"),
+            Command("skip", tr("Skip"), on_step(edits.toggle_skipped), ("Ctrl+K",), "debug-step-over"),
+            Command("reword", tr("Fix wording"), on_step(edits.reword), ("F2",), "pencil-outline"),
             Command(
                 "confirm-wording",
-                self.tr("The attempts still hold for this wording"),
+                tr("The attempts still hold for this wording"),
                 on_step(lambda _, step: edits.confirm_wording(step)),
                 icon="check",
             ),
             Command(
                 "confirm-text",
-                self.tr("Confirm the typed text…"),
+                tr("Confirm the typed text…"),
                 on_attempt(lambda _, attempt: edits.confirm_text(attempt)),
                 icon="keyboard-outline",
             ),
             Command(
                 "review",
-                self.tr("Review"),
+                tr("Review"),
                 on_attempt(lambda _, attempt: self._context.review_requested.emit(attempt.id)),
                 icon="check-decagram-outline",
             ),
-            Command("describe", self.tr("Describe…"), on_attempt(lambda _, each: edits.describe(each)), ("Ctrl+D",)),
-            Command("recover", self.tr("Record a recovery from it"), lambda: self._record(RECOVERY)),
-            Command("pair-previous", self.tr("Re-pair with the previous step"), on_attempt(partial(self._re_pair, -1))),
-            Command("pair-next", self.tr("Re-pair with the next step"), on_attempt(partial(self._re_pair, 1))),
-            Command("set-aside", self.tr("Set aside"), on_attempt(edits.toggle_set_aside)),
-            Command("ignore", self.tr("Mark areas to ignore…"), on_attempt(edits.mark_ignored_areas)),
+            Command("describe", tr("Describe…"), on_attempt(lambda _, each: edits.describe(each)), ("Ctrl+D",)),
+            Command("recover", tr("Record a recovery from it"), lambda: self._record(RECOVERY)),
+            Command("pair-previous", tr("Re-pair with the previous step"), on_attempt(partial(self._re_pair, -1))),
+            Command("pair-next", tr("Re-pair with the next step"), on_attempt(partial(self._re_pair, 1))),
+            Command("set-aside", tr("Set aside"), on_attempt(edits.toggle_set_aside)),
+            Command("ignore", tr("Mark areas to ignore…"), on_attempt(edits.mark_ignored_areas)),
         ]
 
     def _lay_out(self) -> None:
         button = self.commands.button
-        self._mistake, more = QPushButton(icon("source-branch"), self.tr("Mistake")), QPushButton(self.tr("More"))
+        self._mistake, more = QPushButton(icon("source-branch"), tr("Mistake")), QPushButton(tr("More"))
         self._mistake.setMenu(self.mistakes)
         more.setMenu(self._more)
         self._more.addActions(
@@ -156,18 +155,18 @@ class StepPanel(QFrame):
             button.setVisible(bool(enabled[name]))
         self._mistake.setEnabled(step is not None)
         self._for_attempt.setVisible(attempt is not None)
-        self.commands["record-step"].setText(self.tr("Retake") if step and step.reference else self.tr("Record"))
-        self.commands["skip"].setText(self.tr("Do not skip") if step and step.status == "skipped" else self.tr("Skip"))
+        self.commands["record-step"].setText(tr("Retake") if step and step.reference else tr("Record"))
+        self.commands["skip"].setText(tr("Do not skip") if step and step.status == "skipped" else tr("Skip"))
         aside = attempt and attempt.set_aside
-        self.commands["set-aside"].setText(self.tr("Put back into use") if aside else self.tr("Set aside"))
+        self.commands["set-aside"].setText(tr("Put back into use") if aside else tr("Set aside"))
 
     def _list_kinds(self) -> None:
         reference = self._step.reference if self._step else None
         fitting = suggested_kinds(reference.actions if reference else ())
-        hints = {kind.name: kind.hint for kind in all_kinds(self._context.settings) if kind.name != RECOVERY}
+        hints = {kind.name: hint_text(kind.hint) for kind in all_kinds(self._context.settings) if kind.name != RECOVERY}
         self.mistakes.clear()
         others = [name for name in hints if name not in fitting]
-        for title, names in ((self.tr("Fits this step"), fitting), (self.tr("Other kinds"), others)):
+        for title, names in ((tr("Fits this step"), fitting), (tr("Other kinds"), others)):
             self.mistakes.addSection(title)
             for name in names:
                 self.mistakes.addAction(f"{name}\t{hints[name]}".replace("&", "&&"), partial(self._record, name))

@@ -11,6 +11,7 @@ from recorder.capture.backend import Monitor, has_display, open_desktop
 from recorder.capture.camera import Target
 from recorder.gui.box_canvas import BoxCanvas
 from recorder.gui.desktop_units import screen_of
+from recorder.gui.language import tr
 from recorder.gui.widgets import Text, show_error, to_qimage
 from recorder.media.images import Pixels, size_of
 
@@ -22,14 +23,14 @@ _SMALLEST_AREA = 16
 class AreaDialog(QDialog):
     def __init__(self, parent: QWidget, monitor: Monitor, pixels: Pixels) -> None:
         super().__init__(parent, Qt.WindowType.Window | Qt.WindowType.FramelessWindowHint)
-        self.setWindowTitle(self.tr("Choose the area"))
+        self.setWindowTitle(tr("Choose the area"))
         self._area = Area(box=monitor.box, size=size_of(pixels))
         self._canvas = BoxCanvas(to_qimage(pixels))
         self._canvas.changed.connect(self._drawn)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._canvas)
-        hint = Text(self.tr("Drag around the area to record. Esc cancels."), bold=True, scale=1.2)
+        hint = Text(tr("Drag around the area to record. Esc cancels."), bold=True, scale=1.2)
         hint.setParent(self)
         hint.setStyleSheet("color: white; background: #1b2540; padding: 10px 18px; border-radius: 6px;")
         hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -56,7 +57,7 @@ class AreaDialog(QDialog):
 class TargetPicker(QComboBox):
     def __init__(self, memory: QSettings) -> None:
         super().__init__()
-        self.setAccessibleName(self.tr("What to record"))
+        self.setAccessibleName(tr("What to record"))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._memory = memory
         self._choices: list[Target | Monitor] = []
@@ -72,16 +73,16 @@ class TargetPicker(QComboBox):
             monitors = []
         entries: list[tuple[str, Target | Monitor]] = [
             (
-                self.tr("Monitor {number} ({width}×{height})").format(number=n + 1, **each.box._asdict()),
+                tr("Monitor {number} ({width}×{height})").format(number=n + 1, **each.box._asdict()),
                 Target(monitor=n),
             )
             for n, each in enumerate(monitors)
-        ] or [(self.tr("Primary monitor"), Target())]
+        ] or [(tr("Primary monitor"), Target())]
         if self.target.box:
             entries.append(
-                (self.tr("Area {width}×{height} at {left}, {top}").format(**self.target.box._asdict()), self.target)
+                (tr("Area {width}×{height} at {left}, {top}").format(**self.target.box._asdict()), self.target)
             )
-        choose = self.tr("Choose an area…") if len(monitors) == 1 else self.tr("Choose an area of monitor {number}…")
+        choose = tr("Choose an area…") if len(monitors) == 1 else tr("Choose an area of monitor {number}…")
         entries += [(choose.format(number=n + 1), each) for n, each in enumerate(monitors)]
         self._choices = [choice for _, choice in entries]
         self.clear()

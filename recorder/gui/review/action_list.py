@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from recorder.actions.code import code_lines
 from recorder.actions.describe import describe_action
 from recorder.actions.text import needs_confirmation
+from recorder.gui.language import tr, tr_phrases
 from recorder.gui.theme import icon
 from recorder.gui.widgets import tooltip
 from recorder.store.stored import StoredAttempt
@@ -20,7 +21,7 @@ class ActionList(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName(self.tr("Actions and their code"))
+        self.setAccessibleName(tr("Actions and their code"))
         self.setColumnCount(3)
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
@@ -35,7 +36,7 @@ class ActionList(QTreeWidget):
         self.clear()
         codes = ["\n".join(lines) for lines in code_lines(attempt.actions, attempt.record.habits)]
         for index, (action, code) in enumerate(zip(attempt.actions, codes, strict=True)):
-            item = self._add(str(index + 1), describe_action(action), code)
+            item = self._add(str(index + 1), tr_phrases(describe_action(action)), code)
             details = (action.value if action.action_type == "write" else None, action.window, action.application)
             item.setToolTip(
                 _DESCRIPTION, tooltip("\n".join([item.text(_DESCRIPTION), *map(str, filter(None, details))]))
@@ -44,9 +45,9 @@ class ActionList(QTreeWidget):
                 item.setIcon(_DESCRIPTION, icon("alert", "warning"))
         # What a critic gets is the stored code, so an import whose code is not ours shows that too.
         if attempt.action_code.strip() != "\n".join(codes):
-            self._add("", self.tr("Code as stored"), attempt.action_code.strip()).setDisabled(True)
+            self._add("", tr("Code as stored"), attempt.action_code.strip()).setDisabled(True)
         elif not codes:
-            self._add("", self.tr("No input was recorded."), "").setDisabled(True)
+            self._add("", tr("No input was recorded."), "").setDisabled(True)
 
     def select(self, index: int | None) -> None:
         item = None if index is None else self.topLevelItem(index)

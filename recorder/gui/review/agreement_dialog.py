@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTreeWidget, QT
 
 from recorder.gui.controls import row
 from recorder.gui.jobs import run_job
+from recorder.gui.language import tr
 from recorder.gui.widgets import Text
 from recorder.review.agreement import METHOD_NAMES, Agreement, agreement_of
 from recorder.store.workspace import Workspace
@@ -16,16 +17,16 @@ class AgreementDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(self.tr("Agreement"))
-        self.headline = Text(self.tr("Reading the reviews…"), scale=1.3, bold=True)
+        self.setWindowTitle(tr("Agreement"))
+        self.headline = Text(tr("Reading the reviews…"), scale=1.3, bold=True)
         self.details = Text(tone="muted", wrap=True)
         self.pairs = QTreeWidget()
         self.pairs.setRootIsDecorated(False)
-        self.pairs.setAccessibleName(self.tr("Agreement by pair of reviewers"))
-        self.pairs.setHeaderLabels([self.tr("Reviewers"), self.tr("Attempts"), self.tr("Agree"), self.tr("Kappa")])
+        self.pairs.setAccessibleName(tr("Agreement by pair of reviewers"))
+        self.pairs.setHeaderLabels([tr("Reviewers"), tr("Attempts"), tr("Agree"), tr("Kappa")])
         self.pairs.header().setStretchLastSection(False)
         self.pairs.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.conflicts, close = QPushButton(self.tr("Open the conflicts")), QPushButton(self.tr("Close"))
+        self.conflicts, close = QPushButton(tr("Open the conflicts")), QPushButton(tr("Close"))
         self.conflicts.setEnabled(False)
         self.conflicts.clicked.connect(self.accept)
         self.conflicts.clicked.connect(self.conflicts_requested)
@@ -39,11 +40,11 @@ class AgreementDialog(QDialog):
 
     def _show(self, result: Agreement) -> None:
         if result.method is None:
-            self.headline.setText(self.tr("Nothing to compare yet"))
-            self.details.setText(self.tr("Agreement needs attempts that two people have reviewed."))
+            self.headline.setText(tr("Nothing to compare yet"))
+            self.details.setText(tr("Agreement needs attempts that two people have reviewed."))
         else:
             self.headline.setText(f"{METHOD_NAMES[result.method]}: {self._figure(result.kappa)}")
-            details = self.tr("Attempts compared: {:,}, unanimous on {:.0%}. Before revisions: {}. In conflict: {:,}.")
+            details = tr("Attempts compared: {:,}, unanimous on {:.0%}. Before revisions: {}. In conflict: {:,}.")
             first = self._figure(result.first_kappa)
             self.details.setText(details.format(result.attempts, result.observed, first, len(result.conflicts)))
         for pair in result.pairs:
@@ -52,4 +53,4 @@ class AgreementDialog(QDialog):
         self.conflicts.setEnabled(bool(result.conflicts))
 
     def _figure(self, kappa: float | None) -> str:
-        return self.tr("undefined") if kappa is None else f"{kappa:.2f}"
+        return tr("undefined") if kappa is None else f"{kappa:.2f}"

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTra
 from PySide6.QtWidgets import QWidget
 
 from recorder.base.geometry import Box
+from recorder.gui.language import tr
 from recorder.gui.review.evidence import Picture
 from recorder.gui.review.overlays import MARK, Overlay, paint_overlay
 from recorder.gui.theme import colour
@@ -45,7 +46,7 @@ class Canvas(QWidget):
         self._wheel = 0
         self.setMinimumSize(320, 160)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName(self.tr("Evidence"))
+        self.setAccessibleName(tr("Evidence"))
 
     def show_panes(self, panes: list[Pane], size: tuple[int, int]) -> None:
         """``size`` is the recorded area's. A still may be larger, if the screen grew during the take."""

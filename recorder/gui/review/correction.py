@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QPushButton,
 from recorder.actions.code import code_lines
 from recorder.actions.model import Action
 from recorder.actions.text import confirm_text
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.gui.controls import row
 from recorder.gui.jobs import run_job
+from recorder.gui.language import tr, tr_error
 from recorder.gui.review.reason_box import ReasonBox
 from recorder.gui.widgets import Text
 from recorder.review.corrections import actions_from_code
@@ -28,7 +29,7 @@ class CorrectionDialog(QDialog):
     def __init__(self, parent: QWidget, attempt: StoredAttempt, index: int) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(self.tr("Correct action {}").format(index + 1))
+        self.setWindowTitle(tr("Correct action {}").format(index + 1))
         self._attempt, self._index = attempt, index
         self._action = attempt.actions[index] if attempt.actions else None
         self._is_text = self._action is not None and self._action.action_type == "write"
@@ -49,20 +50,20 @@ class CorrectionDialog(QDialog):
         elif action:
             text = "\n".join(code_lines(attempt.actions, attempt.record.habits)[self._index])
         self.editor.show_text(text)
-        self.editor.setAccessibleName(self.tr("Text") if self._is_text else self.tr("Code"))
+        self.editor.setAccessibleName(tr("Text") if self._is_text else tr("Code"))
         keys = action.keys if action else None
-        self.editor.setPlaceholderText(self.tr("The keys were: {}").format(keys) if keys else "")
+        self.editor.setPlaceholderText(tr("The keys were: {}").format(keys) if keys else "")
         return text
 
     def _lay_out(self) -> None:
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         self.events.setFont(fixed)
         self.events.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.events.setAccessibleName(self.tr("Raw events"))
+        self.events.setAccessibleName(tr("Raw events"))
         if not self._is_text:
             self.editor.setFont(fixed)
-        save, cancel = QPushButton(self.tr("Save   Ctrl+Enter")), QPushButton(self.tr("Cancel"))
-        self.remove, self.restore = QPushButton(self.tr("Remove action")), QPushButton(self.tr("Undo all corrections"))
+        save, cancel = QPushButton(tr("Save   Ctrl+Enter")), QPushButton(tr("Cancel"))
+        self.remove, self.restore = QPushButton(tr("Remove action")), QPushButton(tr("Undo all corrections"))
         save.setProperty("primary", True)
         save.setDefault(True)
         save.clicked.connect(self._save)
@@ -71,20 +72,20 @@ class CorrectionDialog(QDialog):
         self.remove.setEnabled(self._action is not None)
         self.restore.clicked.connect(lambda: self._finish(list(self._attempt.record.actions)))
         self.restore.setEnabled(self._attempt.actions != self._attempt.record.actions)
-        title = self.tr("The text that the application got") if self._is_text else self.tr("PyAutoGUI code (never run)")
+        title = tr("The text that the application got") if self._is_text else tr("PyAutoGUI code (never run)")
         grid = QGridLayout(self)
         grid.addWidget(Text(title, bold=True), 0, 0)
-        grid.addWidget(Text(self.tr("Raw events, which stay as they are"), bold=True), 0, 1)
+        grid.addWidget(Text(tr("Raw events, which stay as they are"), bold=True), 0, 1)
         grid.addWidget(self.editor, 1, 0)
         grid.addWidget(self.events, 1, 1)
-        grid.addWidget(Text(self.tr("Reviews made before a correction need another look."), tone="muted"), 2, 0, 1, 2)
+        grid.addWidget(Text(tr("Reviews made before a correction need another look."), tone="muted"), 2, 0, 1, 2)
         grid.addWidget(self.message, 3, 0, 1, 2)
         grid.addLayout(row(self.remove, self.restore, None, cancel, save, spacing=6), 4, 0, 1, 2)
         self.resize(960, 320)
 
     def _show_events(self, result: str | Exception) -> None:
-        text = str(explain(result)) if isinstance(result, Exception) else result
-        self.events.setPlainText(text or self.tr("There are no raw events."))
+        text = tr_error(result) if isinstance(result, Exception) else result
+        self.events.setPlainText(text or tr("There are no raw events."))
 
     def _save(self) -> None:
         text, action = self.editor.toPlainText(), self._action
@@ -98,7 +99,7 @@ class CorrectionDialog(QDialog):
             try:
                 self._replace_with(actions_from_code(self._attempt, text, action))
             except RecorderError as problem:
-                self.message.setText(str(problem))
+                self.message.setText(tr_error(problem))
 
     def _replace_with(self, replacement: list[Action]) -> None:
         actions = list(self._attempt.actions)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QPushButton, QTextEdit, QVBoxLayout
 
+from recorder.gui.language import tr
 from recorder.gui.review.wording import look_of, question_texts, remark_text
 from recorder.gui.theme import Tone, colour
 from recorder.gui.widgets import Text
@@ -24,7 +25,7 @@ class Disclosure(QFrame):
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.text.setMinimumHeight(60)
-        self.text.setAccessibleName(self.tr("Intent and history"))
+        self.text.setAccessibleName(tr("Intent and history"))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 6)
         layout.addWidget(self.notice, 1)
@@ -34,14 +35,14 @@ class Disclosure(QFrame):
     def show_blind(self, *, partly_revealed: bool) -> None:
         self._switch(blind=True)
         if partly_revealed:
-            self.notice.setText(self.tr("Intent and other reviews are hidden, but your review will record a reveal."))
+            self.notice.setText(tr("Intent and other reviews are hidden, but your review will record a reveal."))
         else:
-            self.notice.setText(self.tr("Blind review: intent and other reviews are hidden until you submit."))
+            self.notice.setText(tr("Blind review: intent and other reviews are hidden until you submit."))
 
     def show_open(self, attempt: StoredAttempt, verdict: Verdict) -> None:
         self._switch(blind=False)
         look = look_of(verdict.label or verdict.state)
-        self._line(self.tr("Verdict: {}").format(look.text), look.tone, bold=True)
+        self._line(tr("Verdict: {}").format(look.text), look.tone, bold=True)
         self._write_intent(attempt)
         for review, remarks in reversed(history_of(attempt)):
             self._write_review(review, remarks)
@@ -55,23 +56,23 @@ class Disclosure(QFrame):
 
     def _write_intent(self, attempt: StoredAttempt) -> None:
         variant, start = attempt.variant, attempt.record.start_state
-        self._line(self.tr("Intent: {}").format(variant.kind if variant else self.tr("no deliberate change")))
+        self._line(tr("Intent: {}").format(variant.kind if variant else tr("no deliberate change")))
         if variant and variant.deviation:
             self._line(variant.deviation, "muted")
         if start:
             matched = start.result == "matches"
-            self._line(self.tr("The starting state matched.") if matched else self.tr("The starting state differed."))
+            self._line(tr("The starting state matched.") if matched else tr("The starting state differed."))
 
     def _write_review(self, review: Review, remarks: list[Remark]) -> None:
         look = look_of(review.label)
         self._line(f"{look.text} · {review.author}", "muted" if "revised" in remarks else look.tone, bold=True, gap=8)
         self._line(review.reason)
         answers = [
-            f"{text}: {self.tr('yes') if getattr(review, field) else self.tr('no')}"
+            f"{text}: {tr('yes') if getattr(review, field) else tr('no')}"
             for field, text in question_texts().items()
             if getattr(review, field) is not None
         ]
-        details = [review.category, *answers, *map(remark_text, remarks), review.time_text or self.tr("imported")]
+        details = [review.category, *answers, *map(remark_text, remarks), review.time_text or tr("imported")]
         self._line(" · ".join(filter(None, details)), "muted")
 
     def _line(self, text: str, tone: Tone = "text", *, bold: bool = False, gap: int = 0) -> None:

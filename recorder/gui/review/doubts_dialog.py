@@ -3,11 +3,12 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
 from recorder.critic.opinions import Adviser, Check, UndecidedError
 from recorder.gui.controls import row
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr, tr_error, tr_message
 from recorder.gui.page import Context
 from recorder.gui.review.wording import look_of
 from recorder.gui.server_form import ServerForm
@@ -24,26 +25,26 @@ class DoubtsDialog(QDialog):
 
     def __init__(self, parent: QWidget, context: Context, desk: Desk) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Flag doubtful labels"))
+        self.setWindowTitle(tr("Flag doubtful labels"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace, self._desk = context.workspace, desk
         self._job: Job | None = None
         self._check = Check()
         self._rows = [row for row in desk.rows.values() if row.in_use and row.label in ("success", "failure")]
         self.server = ServerForm(context.settings)
-        note = self.tr(
+        note = tr(
             "Labelled attempts: {:,}. The model is sent their instructions, code and masked stills, once each, and "
             "never the label. Its opinions are hints and change no label. Seeing one here counts as a reveal."
         )
         self.list = QListWidget()
-        self.list.setAccessibleName(self.tr("Labels that the model doubts"))
+        self.list.setAccessibleName(tr("Labels that the model doubts"))
         self.list.setWordWrap(True)
         self.list.setAlternatingRowColors(True)
         self.list.setStyleSheet("QListView::item { padding: 5px 2px; }")
         self.list.itemActivated.connect(lambda item: self.picked.emit(item.data(_ID)))
         self.message, self._bar = Text(wrap=True), QProgressBar()
         self._bar.hide()
-        self.go = QPushButton(self.tr("Check the labels"), autoDefault=False)
+        self.go = QPushButton(tr("Check the labels"), autoDefault=False)
         self.go.setEnabled(bool(self._rows))
         self.go.setProperty("primary", True)
         self.go.clicked.connect(self._start_or_stop)
@@ -82,7 +83,7 @@ class DoubtsDialog(QDialog):
     def _set_job(self, job: Job | None) -> None:
         self._job = job
         self._bar.setVisible(job is not None)
-        self.go.setText(self.tr("Stop") if job else self.tr("Check the labels"))
+        self.go.setText(tr("Stop") if job else tr("Check the labels"))
         if job:
             job.progressed.connect(self._follow)
             job.ended.connect(lambda: self._set_job(None))
@@ -99,16 +100,16 @@ class DoubtsDialog(QDialog):
                 self._stop()
                 self._fail(error)
                 return
-            sides = self.tr("Label: {0}. {1}\nModel: {2}. {3}")
+            sides = tr("Label: {0}. {1}\nModel: {2}. {3}")
             said = sides.format(look_of(review.label).text, review.reason, look_of(opinion.label).text, opinion.reason)
             QListWidgetItem(f"{attempt.instructions.step}\n{said}", self.list).setData(_ID, attempt.id)
-        counts = self.tr("Checked: {0:,}. Doubted: {1:,}. No opinion: {2:,}.")
-        advice = self.tr(" Double-click one to review it.") if check.doubts else ""
-        faults = [problem.what for problem in check.passed_over if not isinstance(problem, UndecidedError)]
-        why = self.tr("\nThe last problem: {}").format(faults[-1]) if faults else ""
+        counts = tr("Checked: {0:,}. Doubted: {1:,}. No opinion: {2:,}.")
+        advice = tr(" Double-click one to review it.") if check.doubts else ""
+        faults = [tr_message(problem.what) for problem in check.passed_over if not isinstance(problem, UndecidedError)]
+        why = tr("\nThe last problem: {}").format(faults[-1]) if faults else ""
         self.message.setText(counts.format(check.asked, len(check.doubts), len(check.passed_over)) + advice + why)
         self.message.set_tone("text")
 
     def _fail(self, error: Exception) -> None:
-        self.message.setText(str(explain(error)))
+        self.message.setText(tr_error(error))
         self.message.set_tone("bad")

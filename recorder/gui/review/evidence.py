@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtGui import QImage, QImageReader
 
-from recorder.base.errors import explain
 from recorder.base.geometry import Box
+from recorder.gui.language import tr_error
 from recorder.gui.widgets import to_qimage
 from recorder.media.changes import changed_regions
 from recorder.media.images import Pixels, read_image
@@ -91,5 +91,4 @@ def read_qimage(path: Path) -> QImage:
 
 def problem_text(error: Exception) -> str:
     """Without the path: a re-pairing's files lie in another attempt's folder."""
-    problem = explain(error)
-    return f"{problem.what} {problem.fix}".strip()
+    return tr_error(error, with_place=False)

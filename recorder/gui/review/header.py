@@ -5,11 +5,10 @@ from itertools import zip_longest
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QVBoxLayout, QWidget
 
-from recorder.actions.text import needs_confirmation
+from recorder.gui.attempt_wording import warnings_of
 from recorder.gui.controls import row
-from recorder.gui.review.wording import tr
+from recorder.gui.language import tr
 from recorder.gui.widgets import ElidedText, Text, tooltip
-from recorder.review.corrections import open_flags
 from recorder.store.stored import StoredAttempt
 
 _LONG_INSTRUCTION = 110
@@ -23,8 +22,8 @@ class Header(QWidget):
         super().__init__()
         self.task, self.parents = ElidedText(tone="muted"), ElidedText(tone="muted")
         self.instruction = _Instruction()
-        self.editor = QLineEdit(placeholderText=self.tr("Type what this one step was meant to do, then press Enter"))
-        self.editor.setAccessibleName(self.tr("Atomic instruction"))
+        self.editor = QLineEdit(placeholderText=tr("Type what this one step was meant to do, then press Enter"))
+        self.editor.setAccessibleName(tr("Atomic instruction"))
         self.editor.returnPressed.connect(lambda: self.instruction_supplied.emit(self.editor.text()))
         self.expected = ElidedText(tone="muted")
         self.banner = ElidedText(tone="accent", bold=True)
@@ -50,13 +49,14 @@ class Header(QWidget):
         _say(self.banner, banner)
         described = attempt.record.origin.description if attempt.record.origin and not texts.step.strip() else ""
         if described:  # It helps to word the instruction, and is never taken for it.
-            _say(self.expected, self.tr("The agent described its action as: {}").format(described))
+            _say(self.expected, tr("The agent described its action as: {}").format(described))
         else:
-            _say(self.expected, self.tr("Expected: {}").format(step.expected) if step.expected else "")
+            _say(self.expected, tr("Expected: {}").format(step.expected) if step.expected else "")
         self.instruction.show_text(texts.step.strip())
         self.editor.setText(texts.step)
         self.editor.setVisible(not texts.step.strip() and not banner)
-        self._show_warnings([*reminders, *warnings_of(attempt)])
+        flags = warnings_of(attempt, with_notes=True, how_to_confirm=tr("Press E to confirm it."))
+        self._show_warnings([*reminders, *_gaps_in(attempt), *flags])
 
     def edit_instruction(self) -> None:
         self.editor.show()
@@ -93,18 +93,13 @@ def _say(label: Text, text: str) -> None:
     label.setVisible(bool(text))
 
 
-def warnings_of(attempt: StoredAttempt) -> list[str]:
-    record = attempt.record
+def _gaps_in(attempt: StoredAttempt) -> list[str]:
     possible = {
         tr("This attempt is incomplete, and is never exported."): not attempt.complete,
         tr("This attempt was set aside, and is not exported."): attempt.set_aside,
         tr("It has no atomic instruction. Press I to supply one."): not attempt.instructions.step.strip(),
-        tr("Text was typed through an input method and could not be read. Press E to confirm it."): any(
-            map(needs_confirmation, attempt.actions)
-        ),
-        tr("It has no before-still."): record.before is None,
-        tr("It has no after-still."): record.after is None,
+        tr("It has no before-still."): attempt.record.before is None,
+        tr("It has no after-still."): attempt.record.after is None,
         tr("Some of its notes or reviews cannot be read. `criticgui check` names them."): bool(attempt.problems),
     }
-    flags = sorted(open_flags(attempt), key=lambda flag: flag.level != "warning")
-    return [*(text for text, holds in possible.items() if holds), *(flag.message for flag in flags)]
+    return [text for text, holds in possible.items() if holds]

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QPlainTextEdit, QVBoxLayout
 
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
 from recorder.critic.opinions import NO_REASON, Adviser, UndecidedError
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import row, tool_button
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Context
 from recorder.gui.review.wording import look_of
 from recorder.gui.server_form import ServerForm
@@ -33,10 +34,10 @@ class Opinion(QFrame):
         self._job: Job | None = None
         self.heading = ElidedText(bold=True)
         self.text = QPlainTextEdit(readOnly=True)
-        self.text.setAccessibleName(self.tr("The model's opinion"))
+        self.text.setAccessibleName(tr("The model's opinion"))
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.setFixedHeight(3 * self.fontMetrics().height() + 10)
-        take = Command("take-reason", self.tr("Use its reason"), self._take, ("Ctrl+Shift+M",))
+        take = Command("take-reason", tr("Use its reason"), self._take, ("Ctrl+Shift+M",))
         self.commands = Commands(self, [take])
         top = row(self.heading, tool_button(self.commands, "take-reason"))
         top.setStretchFactor(self.heading, 1)
@@ -65,15 +66,15 @@ class Opinion(QFrame):
                 return adviser.opinion_of(StoredAttempt.load(attempt.folder))
 
         self.dismiss()
-        self._say(self.tr("Asking {}…").format(server.name), "", "muted")
+        self._say(tr("Asking {}…").format(server.name), "", "muted")
         self.show()
         self._job = run_job(self, work, self._show, self._fail)
 
     def _choose_model(self, attempt: StoredAttempt) -> None:
         dialog, form = QDialog(self.window()), ServerForm(self._context.settings)
-        dialog.setWindowTitle(self.tr("Ask a model"))
+        dialog.setWindowTitle(tr("Ask a model"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        note = self.tr("Any OpenAI-compatible server. It is sent the instructions, the code and the masked stills.")
+        note = tr("Any OpenAI-compatible server. It is sent the instructions, the code and the masked stills.")
         form.addRow(Text(note, tone="muted", wrap=True))
         form.addRow(buttons)
         dialog.setLayout(form)
@@ -98,7 +99,7 @@ class Opinion(QFrame):
             self.dismiss()
             return
         look = look_of(opinion.label)
-        self._say(self.tr("Model's hint: {}").format(look.text), opinion.reason, look.tone)
+        self._say(tr("Model's hint: {}").format(look.text), opinion.reason, look.tone)
         self.commands["take-reason"].setEnabled(opinion.reason != NO_REASON)
 
     def _fail(self, error: Exception) -> None:
@@ -106,7 +107,7 @@ class Opinion(QFrame):
         if isinstance(error, UndecidedError) and not self._reveal():
             self.dismiss()
         else:
-            self._say(self.tr("No opinion"), str(explain(error)), "warning")
+            self._say(tr("No opinion"), tr_error(error), "warning")
 
     def _say(self, heading: str, text: str, tone: Tone) -> None:
         self.heading.setText(heading)
@@ -116,4 +117,4 @@ class Opinion(QFrame):
 
     def _take(self) -> None:
         self.reason_taken.emit(self.text.toPlainText())
-        self._context.notified.emit(self.tr("Your review will be marked as model-assisted."))
+        self._context.notified.emit(tr("Your review will be marked as model-assisted."))

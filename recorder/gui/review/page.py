@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout
 
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.gui.commands import Command, Commands
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Context, Page
 from recorder.gui.review.agreement_dialog import AgreementDialog
 from recorder.gui.review.doubts_dialog import DoubtsDialog
@@ -42,7 +43,7 @@ class ReviewPage(Page):
         self.queue, self.sitting = QueuePanel(self.desk, self.commands), Sitting(context, self.desk)
         for part in (self.sitting.form, self.sitting, self.sitting.sample, self.sitting.viewer):
             self.commands.include(part.commands)
-        self.empty = EmptyState("check-decagram-outline", self.tr("Reading the workspace…"), "")
+        self.empty = EmptyState("check-decagram-outline", tr("Reading the workspace…"), "")
         self._lay_out()
         self.queue.filter_changed.connect(self._filter_changed)
         self.queue.search.returnPressed.connect(self.sitting.back_to_evidence)
@@ -51,7 +52,6 @@ class ReviewPage(Page):
         self.sitting.row_changed.connect(self.queue.show_draft)
 
     def _command_table(self) -> list[Command]:
-        tr = self.tr
         return [
             Command("next", tr("Next attempt"), partial(self._move, 1), ("PgDown", "J"), "chevron-down"),
             Command("previous", tr("Previous attempt"), partial(self._move, -1), ("PgUp", "K"), "chevron-up"),
@@ -90,7 +90,7 @@ class ReviewPage(Page):
         self._stop_scan()
         if self.sitting.attempt:
             self._wanted = self.sitting.attempt.id
-        self._show_nothing(self.tr("Reading the workspace…"))  # Another page may want to delete the open clip.
+        self._show_nothing(tr("Reading the workspace…"))  # Another page may want to delete the open clip.
         for key, splitter in self._splitters.items():
             self.context.memory.setValue(key, splitter.saveState())
 
@@ -101,7 +101,7 @@ class ReviewPage(Page):
 
     def show_attempt(self, attempt_id: str) -> None:
         """An empty id means the queue of what is left to do."""
-        self._show_nothing(self.tr("Reading the workspace…"))
+        self._show_nothing(tr("Reading the workspace…"))
         self._wanted, self._insist = attempt_id or None, True
         self.queue.set_filter(Filter())
         self.refresh()
@@ -155,7 +155,7 @@ class ReviewPage(Page):
 
     def _scan_failed(self, error: Exception) -> None:
         self._scan = None
-        self._show_nothing(self.tr("The workspace cannot be read"), str(explain(error)))
+        self._show_nothing(tr("The workspace cannot be read"), tr_error(error))
 
     def _filter_changed(self) -> None:
         self._apply_filter()
@@ -174,19 +174,19 @@ class ReviewPage(Page):
         if ids:
             self._open(wanted if wanted and wanted in ids else ids[0])
         elif self._rest_of_scan.isActive():
-            self._show_nothing(self.tr("Reading the workspace…"))
+            self._show_nothing(tr("Reading the workspace…"))
         elif not self.desk.rows:
-            self._show_nothing(self.tr("Nothing to review yet"), self.tr("Record some steps on the Record page first."))
+            self._show_nothing(tr("Nothing to review yet"), tr("Record some steps on the Record page first."))
         elif self.queue.filter == Filter():
             self._show_done()
         else:
-            self._show_nothing(self.tr("Nothing in this queue"), self.tr("Choose another queue, or clear the filters."))
+            self._show_nothing(tr("Nothing in this queue"), tr("Choose another queue, or clear the filters."))
 
     def _open(self, attempt_id: str) -> None:
         try:
             attempt = self.desk.open(attempt_id)
         except RecorderError as problem:
-            self._show_nothing(self.tr("This attempt cannot be read"), str(problem))
+            self._show_nothing(tr("This attempt cannot be read"), tr_error(problem))
         else:
             settling = self.queue.filter.view == "conflicts"
             self.sitting.show_attempt(attempt, self._upcoming(attempt_id), settling=settling)
@@ -221,7 +221,7 @@ class ReviewPage(Page):
         if attempt is None:
             return
         label = look_of(self.sitting.form.draft.label or "todo").text
-        self.context.notified.emit(self.tr("Saved: {}. Page Up goes back to it.").format(label))
+        self.context.notified.emit(tr("Saved: {}. Page Up goes back to it.").format(label))
         place = ids.index(attempt.id)
         following = ids[place + 1 :] + ([] if view in ("all", "reviewed") else ids[:place])
         left = (each for each in following if in_view(self.desk.rows[each], view, self.desk.reviewer))
@@ -232,8 +232,8 @@ class ReviewPage(Page):
         self._just_done = attempt.id
 
     def _show_done(self) -> None:
-        advice = self.tr("Export on the Dataset page, or choose another queue on the left.")
-        self._show_nothing(self.tr("You have reached the end of this queue"), advice)
+        advice = tr("Export on the Dataset page, or choose another queue on the left.")
+        self._show_nothing(tr("You have reached the end of this queue"), advice)
 
     def _show_nothing(self, title: str, advice: str = "") -> None:
         self.sitting.clear()

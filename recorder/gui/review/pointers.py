@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBitmap, QColor, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QWidget
 
+from recorder.gui.language import tr
 from recorder.gui.review.evidence import Pair, Picture
 from recorder.gui.theme import colour
 from recorder.gui.widgets import tooltip
@@ -17,7 +18,7 @@ class PointerChange(QWidget):
         super().__init__()
         self._pictures: tuple[Picture, ...] = ()
         self.setFixedWidth(164)
-        self.setAccessibleName(self.tr("The pointer changed shape"))
+        self.setAccessibleName(tr("The pointer changed shape"))
         self.hide()
 
     def show_pair(self, pair: Pair | None) -> None:
@@ -31,7 +32,7 @@ class PointerChange(QWidget):
         with QPainter(self) as painter:
             top, width = painter.fontMetrics().height() + 2, (self.width() - _ARROW) // 2
             painter.setPen(colour("warning"))
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignHCenter, self.tr("Pointer changed"))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignHCenter, tr("Pointer changed"))
             painter.drawText(self.rect().adjusted(0, top, 0, 0), Qt.AlignmentFlag.AlignCenter, "→")
             for index, picture in enumerate(self._pictures):
                 cell = QRectF(index * (width + _ARROW), top, width, self.height() - top)

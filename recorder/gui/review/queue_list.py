@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from recorder.base.errors import RecorderError
+from recorder.gui.language import tr
 from recorder.gui.prefetch import Prefetcher
 from recorder.gui.review.evidence import read_qimage
 from recorder.gui.review.wording import Look, look_of
@@ -40,7 +41,7 @@ class QueueModel(QAbstractListModel):
     def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row = self.desk.rows[self.ids[index.row()]]
         if role == Qt.ItemDataRole.DisplayRole:
-            return " ".join(row.instruction.split()) or self.tr("(no instruction)")
+            return " ".join(row.instruction.split()) or tr("(no instruction)")
         if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             text = f"{row.instruction}\n{row.task_id} · {row.position}\n{self.status(row.id).text}"
             return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
@@ -70,7 +71,7 @@ class QueueList(QListView):
         self.setUniformItemSizes(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setAccessibleName(self.tr("Queue"))
+        self.setAccessibleName(tr("Queue"))
 
     def redraw(self, attempt_id: str) -> None:
         if attempt_id in self.queue.ids:

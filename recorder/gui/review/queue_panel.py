@@ -6,10 +6,12 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from recorder.base.errors import RecorderError
+from recorder.gui.attempt_wording import source_name
 from recorder.gui.commands import Commands
 from recorder.gui.controls import Chooser, compact, row, tool_button
+from recorder.gui.language import tr, tr_error
 from recorder.gui.review.queue_list import QueueList
-from recorder.gui.review.wording import look_of, source_name
+from recorder.gui.review.wording import look_of
 from recorder.gui.widgets import ElidedText, Text, tooltip
 from recorder.review.desk import Desk
 from recorder.review.queue import Filter
@@ -24,7 +26,6 @@ class QueuePanel(QWidget):
 
     def __init__(self, desk: Desk, commands: Commands) -> None:
         super().__init__()
-        tr = self.tr
         self.list = QueueList(desk)
         views = {"todo": tr("Mine to do"), "needed": tr("Short of reviews"), "reviewed": tr("Reviewed by me")}
         self.view = Chooser(tr("Queue"), views | {"conflicts": tr("Conflicts"), "all": tr("All attempts")})
@@ -54,10 +55,10 @@ class QueuePanel(QWidget):
         for field, chooser in self.choosers.items():
             if field == "kind":
                 form.addRow(self.warned)
-                warning = self.tr("These two count as a reveal for every attempt that they list.")
+                warning = tr("These two count as a reveal for every attempt that they list.")
                 form.addRow(Text(warning, tone="warning", scale=0.9, wrap=True))
             form.addRow(chooser.accessibleName(), chooser)
-        clear = compact(QPushButton(self.tr("Clear filters")))
+        clear = compact(QPushButton(tr("Clear filters")))
         clear.clicked.connect(self._clear)
         form.addRow(clear)
         filters.hide()
@@ -111,7 +112,7 @@ class QueuePanel(QWidget):
         texts["source"] = {source: source_name(source) for source in texts["source"]}
         texts["label"] = {label: look_of(label).text for label in ("success", "failure", "unusable")}
         for field, chooser in self.choosers.items():
-            chooser.offer({"": self.tr("Any")} | texts[field])
+            chooser.offer({"": tr("Any")} | texts[field])
 
     def show_queue(self, ids: list[str]) -> None:
         self.list.queue.set_ids(ids)
@@ -121,10 +122,10 @@ class QueuePanel(QWidget):
         if attempt_id in self.ids:
             place = self.ids.index(attempt_id)
             self.list.setCurrentIndex(self.list.queue.index(place))
-            self.count.setText(self.tr("{:,} of {:,}").format(place + 1, len(self.ids)))
+            self.count.setText(tr("{:,} of {:,}").format(place + 1, len(self.ids)))
         else:
             self.list.clearSelection()
-            self.count.setText(self.tr("{:,} listed").format(len(self.ids)))
+            self.count.setText(tr("{:,} listed").format(len(self.ids)))
 
     def show_draft(self, attempt_id: str, drafted: bool) -> None:
         (self.list.queue.drafted.add if drafted else self.list.queue.drafted.discard)(attempt_id)
@@ -132,14 +133,14 @@ class QueuePanel(QWidget):
 
     def show_reading(self) -> None:
         self.problems.set_tone("muted")
-        self.problems.setText(self.tr("Still reading the workspace…"))
+        self.problems.setText(tr("Still reading the workspace…"))
         self.problems.show()
 
     def show_problems(self, problems: Sequence[RecorderError]) -> None:
         self.problems.set_tone("bad")
-        text = self.tr("Records that cannot be read: {}. `criticgui check` names them.")
+        text = tr("Records that cannot be read: {}. `criticgui check` names them.")
         self.problems.setText(text.format(len(problems)))
-        self.problems.setToolTip(tooltip("\n".join(map(str, problems[:_PROBLEMS_SHOWN]))))
+        self.problems.setToolTip(tooltip("\n".join(map(tr_error, problems[:_PROBLEMS_SHOWN]))))
         self.problems.setVisible(bool(problems))
 
     def _mark_filter_button(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent, QTextCursor
 from PySide6.QtWidgets import QMenu, QPlainTextEdit
 
+from recorder.gui.language import tr
 from recorder.gui.widgets import tooltip
 
 _OFFERED = 9
@@ -18,8 +19,8 @@ class ReasonBox(QPlainTextEdit):
         super().__init__()
         self.composing = False
         """An input method holds keys that are not text yet."""
-        self.setAccessibleName(self.tr("Reason"))
-        self.setPlaceholderText(self.tr("Reason: what in the evidence decides it?"))
+        self.setAccessibleName(tr("Reason"))
+        self.setPlaceholderText(tr("Reason: what in the evidence decides it?"))
         self.setTabChangesFocus(True)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
@@ -45,7 +46,7 @@ class ReasonBox(QPlainTextEdit):
         if reasons:
             menu.setActiveAction(menu.actions()[0])
         else:
-            menu.addAction(self.tr("Your earlier reasons will be listed here.")).setEnabled(False)
+            menu.addAction(tr("Your earlier reasons will be listed here.")).setEnabled(False)
         menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
     def take(self, reason: str, _checked: bool = False) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import tool_button
 from recorder.gui.jobs import Job, run_job
+from recorder.gui.language import tr
 from recorder.gui.page import Context
 from recorder.gui.review.header import Header
 from recorder.gui.review.scene import Comparison
@@ -46,7 +47,7 @@ class SampleView(QWidget):
         layout.addWidget(self.viewer, 1)
 
     def _command_table(self) -> list[Command]:
-        tr, walk = self.tr, self._walk
+        walk = self._walk
         return [
             Command("compare", tr("Compare with the reference (a reveal)"), self._compare, ("R",), "compare"),
             Command("step-before", tr("Look at the step before (a reveal)"), partial(walk, -1), (",",), "arrow-left"),
@@ -76,7 +77,7 @@ class SampleView(QWidget):
     def _show(self, attempt: StoredAttempt, distance: int = 0, comparison: Comparison | None = None) -> None:
         self._cancel()
         self.distance = distance
-        banner = self.tr("Another step ({:+}), not the one under review. Esc goes back.").format(distance)
+        banner = tr("Another step ({:+}), not the one under review. Esc goes back.").format(distance)
         self.header.show_attempt(attempt, banner if distance else "", () if distance else self._reminders)
         self.viewer.show_attempt(attempt, comparison, self._upcoming)
         self._compare_button.setChecked(comparison is not None)
@@ -97,9 +98,9 @@ class SampleView(QWidget):
         if not self._reveal("reference"):
             return
         if reference := reference_of(attempt, catalogue):
-            self._show(attempt, comparison=Comparison(reference, self.tr("Reference")))
+            self._show(attempt, comparison=Comparison(reference, tr("Reference")))
         else:
-            self._context.notified.emit(self.tr("This step has no other attempt as its reference."))
+            self._context.notified.emit(tr("This step has no other attempt as its reference."))
 
     def _walk(self, direction: int) -> None:
         if self.distance + direction == 0:
@@ -110,7 +111,7 @@ class SampleView(QWidget):
     def _show_neighbour(self, distance: int, attempt: StoredAttempt, catalogue: Catalogue) -> None:
         neighbour = neighbour_of(attempt, catalogue, distance)
         if neighbour is None:
-            self._context.notified.emit(self.tr("No step was recorded there."))
+            self._context.notified.emit(tr("No step was recorded there."))
         elif self._reveal("neighbours"):
             self._show(neighbour, distance)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from recorder.base.geometry import Box
+from recorder.gui.language import tr
 from recorder.gui.review.canvas import Pane
 from recorder.gui.review.evidence import Pair, Picture, Side
 from recorder.gui.review.overlays import Overlay
-from recorder.gui.review.wording import tr
 from recorder.media.stills import Still
 from recorder.store.reviews import EvidenceBox
 from recorder.store.stored import StoredAttempt

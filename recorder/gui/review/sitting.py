@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from recorder.actions.model import Action
 from recorder.actions.text import needs_confirmation
-from recorder.base.errors import RecorderError, explain
+from recorder.base.errors import RecorderError
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import tool_button
 from recorder.gui.identity import ask_reviewer
+from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Context
 from recorder.gui.review.correction import CorrectionDialog
 from recorder.gui.review.disclosure import Disclosure
@@ -54,7 +55,6 @@ class Sitting(QSplitter):
         self._connect()
 
     def _command_table(self) -> list[Command]:
-        tr = self.tr
         return [
             Command("reveal", tr("Reveal"), lambda: self._reveal(*EVERYTHING), ("Ctrl+R",), "eye-outline"),
             Command("opinion", tr("Ask a model"), self._ask_model, ("Ctrl+M",), "robot-outline"),
@@ -118,12 +118,12 @@ class Sitting(QSplitter):
         try:
             self.row_changed.emit(self.attempt.id, self._desk.keep_draft(self.attempt, self.form.draft))
         except OSError as error:  # In the status bar, because the form may be moving on to another attempt.
-            self._context.notified.emit(self.tr("Your draft was not saved. {}").format(explain(error)))
+            self._context.notified.emit(tr("Your draft was not saved. {}").format(tr_error(error)))
 
     def _present(self, attempt: StoredAttempt) -> None:
         self.attempt = self._desk.noted(attempt)
         own = self._desk.own_review(attempt)
-        outdated = self.tr("This was corrected after your review. Take another look, and submit again.")
+        outdated = tr("This was corrected after your review. Take another look, and submit again.")
         self.sample.show_attempt(attempt, self._upcoming, (outdated,) if own and not is_current(own, attempt) else ())
         self.commands["instruction"].setEnabled(not attempt.record.step.instructions.step.strip())
         self._disclose(attempt)
@@ -175,11 +175,11 @@ class Sitting(QSplitter):
         attempt, draft = self.attempt, self.form.draft
         if self.sample.distance:
             self.sample.come_back()
-            self.form.say(self.tr("Another step was on screen. This is the one under review; submit again."))
+            self.form.say(tr("Another step was on screen. This is the one under review; submit again."))
         elif draft.label is None:
-            self.form.say(self.tr("Choose a label first: 1, 2 or 3, with Alt while you are typing."))
+            self.form.say(tr("Choose a label first: 1, 2 or 3, with Alt while you are typing."))
         elif not draft.reason.strip():
-            self.form.say(self.tr("Give a reason: what in the evidence decides it?"))
+            self.form.say(tr("Give a reason: what in the evidence decides it?"))
             self.form.reason.setFocus()
         elif attempt and ask_reviewer(self, self._context.settings) and self._try(lambda: self._store(attempt)):
             self.row_changed.emit(attempt.id, False)
@@ -218,6 +218,6 @@ class Sitting(QSplitter):
         try:
             work()
         except (RecorderError, OSError) as error:
-            self.form.say(str(explain(error)))
+            self.form.say(tr_error(error))
             return False
         return True

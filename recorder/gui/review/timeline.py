@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 from recorder.actions.model import Action
 from recorder.gui.commands import Commands, keys_of
 from recorder.gui.controls import compact, row, tool_button
+from recorder.gui.language import tr
 from recorder.gui.review.overlays import ACTION, MARK, SELECTED
 from recorder.gui.review.player import SPEEDS, Player
 from recorder.gui.theme import colour, icon
@@ -32,7 +33,7 @@ class Timeline(QWidget):
         self.moments: Sequence[float] = ()
         self.setFixedHeight(28)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setAccessibleName(self.tr("Timeline"))
+        self.setAccessibleName(tr("Timeline"))
 
     def show_actions(self, actions: Sequence[Action], selected: int | None) -> None:
         self.action_marks, self.selected = actions, selected
@@ -88,10 +89,8 @@ class Transport(QWidget):
         self._clock.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._clock.setMinimumWidth(self._clock.fontMetrics().horizontalAdvance("00.00 / 00.00 s"))
         self._speed = compact(QPushButton())
-        self._speed.setAccessibleName(self.tr("Speed"))
-        self._speed.setToolTip(
-            self.tr("Speed  ({} and {})").format(*(keys_of(commands[c]) for c in ("slower", "faster")))
-        )
+        self._speed.setAccessibleName(tr("Speed"))
+        self._speed.setToolTip(tr("Speed  ({} and {})").format(*(keys_of(commands[c]) for c in ("slower", "faster"))))
         self._speed.setFixedWidth(self._speed.fontMetrics().horizontalAdvance("0.25×") + 18)
         self._speed.clicked.connect(lambda: player.set_speed(SPEEDS[SPEEDS.index(player.speed) - 1]))
         back, forward = (tool_button(commands, name, icon_only=True) for name in ("frame-back", "frame-forward"))
@@ -103,5 +102,5 @@ class Transport(QWidget):
         self._play.setIcon(self._icons[player.playing])
         self._loop.setChecked(player.looping)
         self._speed.setText(f"{player.speed:g}×")
-        self._clock.setText(self.tr("{:.2f} / {:.2f} s").format(player.time, player.duration))
+        self._clock.setText(tr("{:.2f} / {:.2f} s").format(player.time, player.duration))
         self.timeline.update()

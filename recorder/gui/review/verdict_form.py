@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QVBoxLayout, QWidget
 
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import Chooser, compact, row, tool_button
+from recorder.gui.language import tr
 from recorder.gui.review.reason_box import ReasonBox
 from recorder.gui.review.wording import look_of, question_texts
 from recorder.gui.theme import icon
@@ -33,9 +34,9 @@ class VerdictForm(QWidget):
         self._draft = Draft()
         self.reason = ReasonBox()
         categories = {name: name for name in (*CATEGORIES, *extra_categories)}
-        self.category = Chooser(self.tr("Failure category"), {"": self.tr("Failure category…")} | categories)
+        self.category = Chooser(tr("Failure category"), {"": tr("Failure category…")} | categories)
         self.marks, self.message = ElidedText(tone="muted"), Text(tone="bad", wrap=True)
-        self.settle = QCheckBox(self.tr("Settle the conflict (keeps the votes)"))
+        self.settle = QCheckBox(tr("Settle the conflict (keeps the votes)"))
         self.commands = Commands(self, self._command_table())
         self.commands["submit"].setAutoRepeat(False)
         self.label_buttons = {label: self._label_button(n, label) for n, label in enumerate(get_args(Choice), 1)}
@@ -46,7 +47,6 @@ class VerdictForm(QWidget):
         self._follow()
 
     def _command_table(self) -> list[Command]:
-        tr = self.tr
         labels = enumerate(get_args(Choice), 1)
         questions = enumerate(question_texts().items(), 4)
         return [
@@ -70,7 +70,7 @@ class VerdictForm(QWidget):
         return button
 
     def _answer_button(self, field: str, answer: bool) -> QPushButton:
-        button = compact(QPushButton(self.tr("Yes") if answer else self.tr("No")), toggle=True)
+        button = compact(QPushButton(tr("Yes") if answer else tr("No")), toggle=True)
         button.setStyleSheet("QPushButton { padding: 1px 8px; }")
         button.setAccessibleName(f"{question_texts()[field]}: {button.text()}")
         button.setToolTip(self.commands[field].toolTip())
@@ -96,7 +96,7 @@ class VerdictForm(QWidget):
         marks = row(self.marks, *(tool_button(self.commands, name, icon_only=True) for name in ("unmark", "reasons")))
         marks.setStretchFactor(self.marks, 1)
         layout.addLayout(marks)
-        submit = QPushButton(self.tr("Submit   Ctrl+Enter"))
+        submit = QPushButton(tr("Submit   Ctrl+Enter"))
         submit.setProperty("primary", True)
         submit.clicked.connect(self._submit)  # It takes the focus, which makes an input method commit.
         for widget in (self.settle, self.message, submit):
@@ -147,7 +147,7 @@ class VerdictForm(QWidget):
 
     def _submit(self) -> None:
         if self.reason.composing and self.reason.hasFocus():
-            self.say(self.tr("Finish the word in your input method first."))
+            self.say(tr("Finish the word in your input method first."))
         else:
             self.submitted.emit()
 
@@ -167,6 +167,6 @@ class VerdictForm(QWidget):
         self.commands["category"].setEnabled(draft.label == "failure")
         marked = bool(draft.boxes or draft.moments)
         self.commands["unmark"].setEnabled(marked)
-        counts = self.tr("Boxes: {}, frames: {}").format(len(draft.boxes), len(draft.moments))
-        self.marks.setText(counts if marked else self.tr("No evidence marked"))
+        counts = tr("Boxes: {}, frames: {}").format(len(draft.boxes), len(draft.moments))
+        self.marks.setText(counts if marked else tr("No evidence marked"))
         self.say("")

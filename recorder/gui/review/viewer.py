@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 from recorder.base.geometry import Box
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import row, tool_button
+from recorder.gui.language import tr
 from recorder.gui.prefetch import Prefetcher
 from recorder.gui.review.action_list import ActionList
 from recorder.gui.review.canvas import Canvas
@@ -63,7 +64,7 @@ class EvidenceViewer(QWidget):
         self.action_list.opened.connect(self.action_opened)
 
     def _command_table(self) -> list[Command]:
-        tr, player, canvas = self.tr, self.player, self.canvas
+        player, canvas = self.player, self.canvas
         return [
             Command("side", tr("Side by side"), partial(self.set_mode, "side"), ("S",)),
             Command("flip", tr("Flip"), partial(self.set_mode, "flip"), ("F",)),

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QCoreApplication
-
+from recorder.gui.language import tr
 from recorder.gui.theme import Tone
 
 
@@ -29,11 +28,6 @@ def look_of(name: str) -> Look:
     }[name]
 
 
-def source_name(source: str) -> str:
-    names = {"human_demonstration": tr("Person"), "agent_exploration": tr("Agent"), "scripted": tr("Script")}
-    return names.get(source, source)
-
-
 def remark_text(remark: str) -> str:
     return {
         "script": tr("by a script"),
@@ -54,7 +48,3 @@ def question_texts() -> dict[str, str]:
         "task_complete": tr("Task complete"),
         "against_goal": tr("Against the user's goal"),
     }
-
-
-def tr(text: str) -> str:
-    return QCoreApplication.translate("Review", text)

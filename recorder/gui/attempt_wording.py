@@ -1,0 +1,32 @@
+"""What several pages say about an attempt."""
+
+from recorder.actions.text import needs_confirmation
+from recorder.base.settings import Settings
+from recorder.gui.language import sentences, tr, tr_message
+from recorder.recording.kinds import all_kinds
+from recorder.review.corrections import open_flags
+from recorder.store.stored import StoredAttempt
+
+_BUILT_IN_HINTS = {kind.hint for kind in all_kinds(Settings())}
+
+
+def has_unconfirmed_text(attempt: StoredAttempt) -> bool:
+    return any(map(needs_confirmation, attempt.actions))
+
+
+def warnings_of(attempt: StoredAttempt, *, with_notes: bool = False, how_to_confirm: str = "") -> list[str]:
+    """The recorder's flags that still hold, gravest first."""
+    unconfirmed = sentences(tr("Text was typed through an input method and could not be read."), how_to_confirm)
+    flags = sorted(open_flags(attempt), key=lambda flag: flag.level != "warning")
+    messages = [tr_message(flag.message) for flag in flags if with_notes or flag.level == "warning"]
+    return [unconfirmed] * has_unconfirmed_text(attempt) + messages
+
+
+def hint_text(hint: str) -> str:
+    """A kind's hint. One from the user's settings stays as they wrote it."""
+    return tr_message(hint) if hint in _BUILT_IN_HINTS else hint
+
+
+def source_name(source: str) -> str:
+    names = {"human_demonstration": tr("Person"), "agent_exploration": tr("Agent"), "scripted": tr("Script")}
+    return names.get(source, source)
