@@ -34,12 +34,19 @@ class Record(Model):
 
 def _inside_folder(path: str) -> str:
     parts = set(path.split("/"))  # Not PurePath, which would be a third of the time that an attempt takes to load.
-    if parts <= {"", "."} or path.startswith("/") or ".." in parts or "\\" in path or ":" in path:
+    if parts <= {"", "."} or path.startswith("/") or ".." in parts or any(mark in path for mark in "\\:\0"):
         raise ValueError("must be a relative path that stays inside its folder")
     return path
 
 
+def _plausible(time: datetime) -> datetime:
+    if not 1970 <= time.year < 3000:  # Beyond these years, sorting or showing it fails on some system.
+        raise ValueError("must be a time between 1970 and 2999")
+    return time
+
+
 RelativePath = Annotated[str, AfterValidator(_inside_folder)]
+Timestamp = Annotated[datetime, AfterValidator(_plausible)]
 M = TypeVar("M", bound=BaseModel)
 
 

@@ -33,13 +33,14 @@ def salvage_if_idle(workspace: Workspace) -> list[StoredAttempt]:
 
 def check_workspace(workspace: Workspace, *, repair: bool = False, progress: Progress | None = None) -> Findings:
     findings = Findings()
-    if repair and unfinished_takes(workspace, any_machine=True):
+    unfinished = unfinished_takes(workspace, any_machine=True)
+    if unfinished and repair:
         try:
             with recording_lock(workspace):
                 findings.salvaged, findings.problems = salvage(workspace, any_machine=True)
         except WorkspaceBusyError:
             pass  # The unfinished take is that run's; it salvaged earlier ones as it started.
-    elif not is_recording(workspace):
+    elif unfinished and not is_recording(workspace):
         findings.problems += [
             RecorderError("A take was cut off.", where=folder, fix="`criticgui check --repair` salvages it.")
             for folder in unfinished_takes(workspace, any_machine=True)

@@ -1,6 +1,5 @@
 """The record of an attempt, as written once to attempt.json."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import StringConstraints
@@ -8,7 +7,7 @@ from pydantic import StringConstraints
 from recorder.actions.model import Action
 from recorder.base.events import InputHabits
 from recorder.base.geometry import Area, Box
-from recorder.base.records import Model, Record, RelativePath
+from recorder.base.records import Model, Record, RelativePath, Timestamp
 from recorder.media.stills import Still, StillKind
 from recorder.plan.model import PlacedStep, Plan
 
@@ -77,7 +76,7 @@ class Intent(Record):
     """What is known when a take starts. It is on disk first, so that a cut-off take can be salvaged."""
 
     id: AttemptId
-    created_at: datetime
+    created_at: Timestamp
     source: Source = "human_demonstration"
     task: Task
     step: PlacedStep

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from recorder.base.errors import RecorderError
 from recorder.base.files import append_line, safe_name, write_atomic
-from recorder.base.records import Record, now, read_lines, read_record
+from recorder.base.records import Record, Timestamp, now, read_lines, read_record
 from recorder.store.reviews import Answers, Choice
 from recorder.store.workspace import Workspace
 
@@ -22,7 +22,7 @@ class Draft(Answers):
 
 class _SavedDraft(Record):
     draft: Draft
-    at: datetime = Field(default_factory=now)
+    at: Timestamp = Field(default_factory=now)
 
 
 class _Revealed(Record):

@@ -1,13 +1,12 @@
 """What is added after recording. Notes are only ever appended, and the latest word on a matter holds."""
 
-from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
 from recorder.actions.model import Action
 from recorder.base.geometry import Box
-from recorder.base.records import Model, Record, new_id, now
+from recorder.base.records import Model, Record, Timestamp, new_id, now
 from recorder.plan.model import Instructions
 from recorder.store.attempt import Variant
 
@@ -17,7 +16,7 @@ class Entry(Record):
 
     id: str = Field(default_factory=new_id)
     author: str
-    at: datetime = Field(default_factory=now)
+    at: Timestamp = Field(default_factory=now)
 
 
 class Mask(Model):
