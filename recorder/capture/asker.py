@@ -31,12 +31,13 @@ class Asker:
     def ask(self, question: Callable[[Inspector], T]) -> Future[T | None]:
         self._replace_if_stuck()
         answer: Future[T | None] = Future()
+        self._last_answer = answer
         self._questions.put((question, answer))
         return answer
 
     def is_free(self) -> bool:
         self._replace_if_stuck()
-        return self._questions.empty() and self._questions not in self._busy_since
+        return self._last_answer is None or self._last_answer.done()
 
     def close(self, timeout: float) -> None:
         self._questions.put(None)
@@ -44,6 +45,7 @@ class Asker:
 
     def _start(self) -> None:
         self._questions: _Questions = queue.SimpleQueue()
+        self._last_answer: Future[Any] | None = None
         self._threads.append(threading.Thread(target=self._serve, args=[self._questions], name="asker", daemon=True))
         self._threads[-1].start()
 

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from typing import Self, cast
 
 import av
@@ -15,12 +16,14 @@ from recorder.media.images import Pixels
 MEMORY_BUDGET = 128 * 2**20
 # Named, because a playlist posing as a clip would make FFmpeg open other files and addresses.
 _CONTAINERS = "mov,mp4,matroska,webm,nut,avi"
+# PyAV 18, the last for Python 3.11, refuses a title that is not UTF-8 unless told; later ones have no such option.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 def open_clip(path: Path, *, decoding: bool = True) -> av.container.InputContainer:
     """FFmpeg decodes a frame on opening, which is most of the cost for a caller that wants only packets and times."""
     options = {"format_whitelist": _CONTAINERS} | ({} if decoding else {"skip_frame": "all"})
-    return av.open(str(path), options=options, metadata_errors="replace")
+    return av.open(str(path), options=options, **_ANY_METADATA)
 
 
 class VideoReader:
@@ -43,7 +46,7 @@ class VideoReader:
         except RecorderError:
             self._container.close()
             raise
-        coded = self._stream.width, self._stream.height
+        coded = self._stream.codec_context.width, self._stream.codec_context.height
         self.size = size if size and coded == tuple(side + side % 2 for side in size) else coded
         self._capacity = max(8, memory // max(coded[0] * coded[1] * 3 // 2, 1))
         self._kept: dict[int, av.VideoFrame] = {}

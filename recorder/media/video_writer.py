@@ -32,8 +32,8 @@ class VideoWriter:
         # A constant quantiser keeps small text equally sharp in every frame, and costs half of what CRF does.
         options = {"preset": "ultrafast", "tune": "zerolatency", "qp": str(quality), "g": str(_KEY_FRAME_INTERVAL)}
         self._stream = self._container.add_stream("libx264", rate=30, options=options)
-        self._stream.width, self._stream.height, self._stream.pix_fmt = self._width, self._height, "yuv420p"
         codec = self._stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = self._width, self._height, "yuv420p"
         codec.time_base = self._stream.time_base = _TIME_BASE
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.thread_count = 1 if self._width * self._height <= 2560 * 1440 else 2

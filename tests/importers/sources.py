@@ -44,7 +44,7 @@ def video(path, numbers, size=SIZE):
     with av.open(str(path), "w") as file:
         file.metadata["title"] = r"C:\Users\zhang\Videos"
         stream, sound = file.add_stream("libx264", rate=10), file.add_stream("aac", rate=8000, layout="mono")
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         for index, number in enumerate(numbers):
             frame = av.VideoFrame.from_ndarray(np.full((size[1], size[0], 3), shade(number), np.uint8), "rgb24")
             frame.pts, frame.time_base = index, Fraction(1, 10)

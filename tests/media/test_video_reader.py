@@ -69,7 +69,7 @@ def test_after_reading_ahead_a_step_either_way_decodes_nothing(clip, monkeypatch
 def test_another_recorders_clip_with_reordered_frames(tmp_path, name):
     with av.open(str(tmp_path / name), "w") as container:
         stream = container.add_stream("libx264", rate=30, options={"x264-params": "bframes=3:keyint=25:open-gop=1"})
-        stream.width, stream.height = 160, 48
+        stream.codec_context.width, stream.codec_context.height = 160, 48
         for number in range(80):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(numbered(number, (160, 48)), "bgra")))
         container.mux(stream.encode(None))
