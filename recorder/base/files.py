@@ -94,6 +94,8 @@ def held_folder(folder: Path, *, only_if_sure: bool = False) -> Iterator[bool]:
     try:
         with contextlib.ExitStack() as stack:
             folder.mkdir(exist_ok=True)
+            if is_link(folder, folder.parent):
+                raise NotADirectoryError(errno.ENOTDIR, "This is a link", str(folder))
             with contextlib.suppress(FileNotFoundError):  # Its last holder is just removing it.
                 file = stack.enter_context(path.open("ab", buffering=0))
                 locked = _lock(file)
@@ -108,6 +110,11 @@ def held_folder(folder: Path, *, only_if_sure: bool = False) -> Iterator[bool]:
                 if sys.platform == "win32":  # There an open file cannot be deleted: not ours, nor a new holder's.
                     path.unlink(missing_ok=True)
                 folder.rmdir()
+
+
+def is_link(path: Path, inside: Path) -> bool:
+    """Whether a link lies on the way down to it. Tidying must not follow one to somebody's other files."""
+    return path.resolve() != inside.resolve() / path.relative_to(inside)
 
 
 def _empty(folder: Path) -> None:
@@ -129,7 +136,7 @@ def rename(source: Path, target: Path) -> None:
             source.replace(target)
             break
         except PermissionError:
-            if sys.platform != "win32" or time.monotonic() > deadline:
+            if sys.platform != "win32" or target.is_dir() or time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
     if sys.platform != "win32":

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from recorder.base.errors import RecorderError
+from recorder.base.files import is_link
 from recorder.base.records import read_record
 from recorder.store.attempt import Intent
 from recorder.store.logs import machine_tag
@@ -64,7 +65,8 @@ def drop_take(folder: Path) -> None:
 def unfinished_takes(workspace: Workspace, *, any_machine: bool = False) -> list[Path]:
     """In a synced folder, another machine's unfinished take may be running right now."""
     pattern = f"{'*' if any_machine else machine_tag()}/*"
-    return sorted(path for path in _machine_folder(workspace).parent.glob(pattern) if path.is_dir())
+    found = _machine_folder(workspace).parent.glob(pattern)
+    return sorted(path for path in found if path.is_dir() and not is_link(path, workspace.recordings))
 
 
 def read_intent(folder: Path) -> Intent:

@@ -11,7 +11,7 @@ import platformdirs
 
 from recorder.base.bundled import bundled
 from recorder.base.errors import RecorderError
-from recorder.base.files import TEMPORARY_FILES, held_folder, rename, safe_name, sync_tree, write_atomic
+from recorder.base.files import TEMPORARY_FILES, held_folder, is_link, rename, safe_name, sync_tree, write_atomic
 from recorder.base.records import new_id
 from recorder.store.attempt import Attempt
 from recorder.store.catalogue import Catalogue
@@ -62,7 +62,8 @@ class Workspace:
         """Remove what killed processes left. A lock says nothing of another machine's work, so there age decides."""
         for folder in self._staging.glob("*"):
             with contextlib.suppress(OSError):
-                if folder.name.startswith(f"{machine_tag()}-") or _is_old(folder):
+                ours = folder.name.startswith(f"{machine_tag()}-")
+                if (ours or _is_old(folder)) and not is_link(folder, self.recordings):
                     with held_folder(folder, only_if_sure=True):
                         pass
         for place in ("plans", "recordings/.drafts/*"):
