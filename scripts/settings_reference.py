@@ -11,7 +11,10 @@ from recorder.base.settings import Settings
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 _INTRODUCTION = """# Settings
 
-File › Settings edits the everyday ones. A run that is under way keeps those that it began with.
+File › Settings edits the everyday ones. A run that is under way keeps those that it began with. The recorded
+monitor or area is chosen there too, but is remembered with the window's layout, in `window.ini`.
+
+File › Open a workspace changes to another folder, or starts a workspace in one, until the app is closed.
 
 All are in `settings.yaml`, in the folder named by `CRITICGUI_CONFIG` or else in `%LOCALAPPDATA%\\criticgui` on
 Windows, `~/Library/Application Support/criticgui` on macOS and `~/.config/criticgui` on Linux. The log,

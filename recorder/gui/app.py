@@ -41,6 +41,13 @@ def application() -> QApplication:
 
 
 def run_app(workspace: Workspace, *, review: bool = False) -> None:
+    following = _run_window(workspace, review=review)
+    while following:
+        following = _run_window(following, review=False)
+
+
+def _run_window(workspace: Workspace, *, review: bool) -> Workspace | None:
+    """Until it closes. Returns the workspace that the user left it for."""
     app = application()
     context = Context(workspace, load_settings())
     window = MainWindow(context)
@@ -54,6 +61,8 @@ def run_app(workspace: Workspace, *, review: bool = False) -> None:
         QTimer.singleShot(0, window, lambda: _after_start(window))
     with on_interrupt(window.close):
         app.exec()
+    window.deleteLater()
+    return window.next_workspace
 
 
 @contextmanager

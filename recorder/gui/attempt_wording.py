@@ -27,6 +27,26 @@ def hint_text(hint: str) -> str:
     return tr_message(hint) if hint in _BUILT_IN_HINTS else hint
 
 
+def kind_name(name: str) -> str:
+    """Of a variant's kind or a failure category. English shows the names that are exported."""
+    return {
+        "wrong-target": tr("wrong-target"),
+        "partial-selection": tr("partial-selection"),
+        "offset-placement": tr("offset-placement"),
+        "wrong-text": tr("wrong-text"),
+        "missing-confirmation": tr("missing-confirmation"),
+        "no-effect": tr("no-effect"),
+        "against-goal": tr("against-goal"),
+        "precondition-unmet": tr("precondition-unmet"),
+        "partly-done": tr("partly-done"),
+        "already-done": tr("already-done"),
+        "recovery": tr("recovery"),
+        "unspecified": tr("unspecified"),
+        "reference": tr("reference"),
+        "other": tr("other"),
+    }.get(name, name)
+
+
 def source_name(source: str) -> str:
     names = {"human_demonstration": tr("Person"), "agent_exploration": tr("Agent"), "scripted": tr("Script")}
     return names.get(source, source)

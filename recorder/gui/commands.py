@@ -28,8 +28,9 @@ class Commands:
     def __getitem__(self, command_id: str) -> QAction:
         return self._actions[command_id]
 
-    def actions(self) -> list[QAction]:
-        return list(self._actions.values())
+    def actions(self, *command_ids: str) -> list[QAction]:
+        """Those that are named, or else all."""
+        return [self[command_id] for command_id in command_ids or self._actions]
 
     def include(self, other: "Commands") -> None:
         """List a child widget's commands with these."""

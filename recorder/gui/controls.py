@@ -1,8 +1,8 @@
-"""Small controls that the review widgets share. A click on one leaves the keyboard where it was."""
+"""Small controls and layouts that pages share."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
 from recorder.gui.commands import Commands
 
@@ -12,6 +12,7 @@ def tool_button(commands: Commands, command_id: str, *, icon_only: bool = False,
 
 
 def compact(button: QPushButton, *, toggle: bool = False) -> QPushButton:
+    """A click on it leaves the keyboard where it was."""
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     button.setCheckable(toggle)
     button.setStyleSheet("QPushButton { padding: 3px 7px; }")
@@ -29,6 +30,13 @@ def row(*parts: QWidget | None, spacing: int = 4) -> QHBoxLayout:
         else:
             layout.addWidget(part)
     return layout
+
+
+def add_line(form: QFormLayout, label: str, text: str, hint: str) -> QLineEdit:
+    field = QLineEdit(text, placeholderText=hint)
+    field.setAccessibleName(label)
+    form.addRow(label, field)
+    return field
 
 
 class Chooser(QComboBox):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from recorder.gui.jobs import run_job
-from recorder.gui.language import sentences, tr, tr_message
+from recorder.gui.language import tr, tr_message
 from recorder.gui.page import Context
 from recorder.gui.theme import icon
 from recorder.gui.widgets import Text
@@ -44,19 +44,23 @@ class DoctorDialog(QDialog):
     def _show(self, findings: list[Finding]) -> None:
         self.findings, results = findings, QWidget()
         grid = QGridLayout(results)
+        grid.setHorizontalSpacing(12)
         grid.setColumnStretch(2, 1)
         for row, finding in enumerate(findings):
             mark = QLabel()
             mark.setPixmap((icon("check-circle", "good") if finding.ok else icon("close-circle", "bad")).pixmap(18, 18))
             mark.setAccessibleName(tr("Passed") if finding.ok else tr("Failed"))
-            said = sentences(tr_message(finding.detail), tr_message(finding.fix))
+            said = f"{tr_message(finding.detail)}\n{tr_message(finding.fix)}".strip()
             detail = Text(said, tone="muted" if finding.ok else "bad", wrap=True)
             for column, widget in enumerate((mark, Text(tr_message(finding.name), bold=True), detail)):
-                grid.addWidget(widget, row, column, Qt.AlignmentFlag.AlignTop)
+                widget.setAlignment(Qt.AlignmentFlag.AlignTop)
+                grid.addWidget(widget, row, column)
         self._layout.replaceWidget(self._results, results)
         self._results.deleteLater()
         self._results = results
+        results.show()
         passed = all(finding.ok for finding in findings)
         self.status.setText(tr("This computer records faithfully.") if passed else tr("Something needs mending."))
         self.start_button.setEnabled(True)
+        self.resize(self.width(), self.heightForWidth(self.width()))
         self.activateWindow()

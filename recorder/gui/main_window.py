@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QUrl
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDesktopServices
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDesktopServices
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QSplitter, QStackedWidget, QToolBar
 
 from recorder.gui.commands import Command, Commands
 from recorder.gui.jobs import stop_jobs
@@ -15,6 +15,8 @@ from recorder.gui.language import tr
 from recorder.gui.page import Context, Page
 from recorder.gui.pages import PAGES
 from recorder.gui.widgets import ElidedText
+from recorder.gui.workspace_menu import WorkspaceMenu
+from recorder.store.workspace import Workspace
 
 _MESSAGE_MS = 12000
 
@@ -23,6 +25,10 @@ class MainWindow(QMainWindow):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
+        self.next_workspace: Workspace | None = None
+        """The one to open once this window has closed."""
+        self.workspaces = WorkspaceMenu(self, context)
+        self.workspaces.chosen.connect(self._leave_for)
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
         self.setCentralWidget(self._stack)
@@ -55,6 +61,8 @@ class MainWindow(QMainWindow):
             entry = next(entry for entry in PAGES if entry.id == page_id)
             page_class = getattr(importlib.import_module(f"recorder.gui.{page_id}.page"), entry.class_name)
             self._pages[page_id] = page_class(self.context)
+            for splitter in self._pages[page_id].findChildren(QSplitter):
+                self._remember_sizes(splitter, f"{page_id}/{splitter.objectName()}")
         page = self._pages[page_id]
         self._navigation[page_id].setChecked(True)
         if page is not self.page:
@@ -62,9 +70,7 @@ class MainWindow(QMainWindow):
                 self.page.leave()
             self._stack.addWidget(page)
             self._stack.setCurrentWidget(page)
-            self._page_menu.clear()
-            self._page_menu.setTitle(self._titles[page_id])
-            self._page_menu.addActions(page.commands.actions())
+            self._fill_page_menu(self._titles[page_id], page)
             self.context.memory.setValue("window/page", page_id)
             page.enter()
         return page
@@ -85,6 +91,7 @@ class MainWindow(QMainWindow):
 
     def _table(self) -> list[Command]:
         return [
+            Command("open", tr("Open a workspace…"), self.workspaces.browse, ("Ctrl+Shift+O",), "folder-open-outline"),
             Command("folder", tr("Show the workspace's folder"), self._show_folder, icon="folder-outline"),
             Command("settings", tr("Settings…"), self._show_settings, ("Ctrl+,",), "cog-outline"),
             Command("quit", tr("Quit"), self.close, ("Ctrl+Q",)),
@@ -103,16 +110,41 @@ class MainWindow(QMainWindow):
             bar.addAction(group.addAction(action))
         where = ElidedText(str(self.context.workspace.root), tone="muted")
         where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        where.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         where.setAccessibleName(tr("Workspace"))
         bar.addWidget(where)
         self.addToolBar(bar)
-        self.menuBar().addMenu(tr("&File")).addActions(self._actions("folder", "settings", "quit"))
+        file = self.menuBar().addMenu(tr("&File"))
+        file.addAction(self.commands["open"])
+        file.addMenu(self.workspaces)
+        file.addAction(self.commands["folder"])
+        file.addSeparator()
+        file.addActions(self.commands.actions("settings", "quit"))
         self._page_menu = self.menuBar().addMenu("")
-        self.menuBar().addMenu(tr("&Help")).addActions(self._actions("shortcuts", "doctor"))
+        self.menuBar().addMenu(tr("&Help")).addActions(self.commands.actions("shortcuts", "doctor"))
         self.statusBar()
 
-    def _actions(self, *names: str) -> list[QAction]:
-        return [self.commands[name] for name in names]
+    def _fill_page_menu(self, title: str, page: Page) -> None:
+        menu, submenus = self._page_menu, page.submenus()
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        menu.clear()
+        menu.setTitle(title)
+        for name, actions in submenus.items():
+            menu.addMenu(name).addActions(actions)
+        menu.addSeparator()
+        grouped = {action for actions in submenus.values() for action in actions}
+        menu.addActions([action for action in page.commands.actions() if action not in grouped])
+
+    def _remember_sizes(self, splitter: QSplitter, key: str) -> None:
+        memory = self.context.memory
+        if isinstance(state := memory.value(key), QByteArray):
+            splitter.restoreState(state)
+        splitter.splitterMoved.connect(lambda: memory.setValue(key, splitter.saveState()))
+
+    def _leave_for(self, workspace: Workspace) -> None:
+        self.next_workspace = workspace
+        self.close()
 
     def _show_plan(self, path: Path) -> None:
         page = self.show_page("plan")
@@ -125,7 +157,7 @@ class MainWindow(QMainWindow):
     def _show_settings(self) -> None:
         from recorder.gui.settings_dialog import SettingsDialog
 
-        dialog = SettingsDialog(self, self.context.settings)
+        dialog = SettingsDialog(self, self.context)
         dialog.accepted.connect(self._reenter_page)
         dialog.open()
 

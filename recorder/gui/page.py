@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from recorder.base.settings import Settings, config_folder
@@ -39,6 +40,10 @@ class Page(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
+
+    def submenus(self) -> dict[str, list[QAction]]:
+        """By title. The commands that are in none stand in the page's menu itself."""
+        return {}
 
     def enter(self) -> None:
         """The page came to the front. Files may have changed since it last looked."""

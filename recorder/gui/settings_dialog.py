@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -18,27 +17,36 @@ from PySide6.QtWidgets import (
 
 from recorder.base.records import describe
 from recorder.base.settings import RECORDER_KEYS, Settings, save_settings
-from recorder.gui.language import tr, tr_error, tr_message
+from recorder.gui.controls import Chooser
+from recorder.gui.language import CHINESE, tr, tr_error, tr_message
+from recorder.gui.page import Context
+from recorder.gui.target_picker import TargetPicker
 from recorder.gui.widgets import Text
 
 _NO_UPPER_LIMIT = 999_999
-_Editor = QComboBox | QSpinBox | QLineEdit
+_AREA = "area"
+"""Remembered with the layout, since it holds for these monitors only."""
+_Editor = Chooser | QSpinBox | QLineEdit
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, parent: QWidget, settings: Settings) -> None:
+    def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("Settings"))
         self.setMinimumWidth(620)
-        self._settings = settings
+        self._settings, self.area = context.settings, TargetPicker(context.memory)
+        self.area.recall()
         self.editors: dict[str, _Editor] = {}
         self.problem, tabs = Text(tone="bad", wrap=True), QTabWidget()
         for title, labels in self._tabs().items():
             tabs.addTab(self._form(labels), title)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        buttons.button(QDialogButtonBox.StandardButton.Save).setProperty("primary", True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
+        tabs.setAccessibleName(self.windowTitle())
+        self.problem.hide()
         layout = QVBoxLayout(self)
         for widget in (tabs, self.problem, buttons):
             layout.addWidget(widget)
@@ -52,17 +60,23 @@ class SettingsDialog(QDialog):
             changed = Settings.model_validate(values)
             save_settings(changed)
         except ValidationError as error:
-            self.problem.setText(tr("A setting is wrong ({problem}).").format(problem=tr_message(describe(error))))
+            self._complain(tr("A setting is wrong ({problem}).").format(problem=tr_message(describe(error))))
         except OSError as error:
-            self.problem.setText(tr_error(error))
+            self._complain(tr_error(error))
         else:
             for name, value in changed:  # In place: every page holds this object.
                 setattr(self._settings, name, value)
+            self.area.remember()
             super().accept()
+
+    def _complain(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.problem.show()
 
     def _tabs(self) -> dict[str, dict[str, str]]:
         return {
-            tr("Team"): {
+            tr("General"): {
+                "language": tr("Language"),
                 "reviewer": tr("Reviewer id"),
                 "review.required_reviews": tr("Reviews needed"),
                 "variants.per_step": tr("Variants for each step"),
@@ -74,6 +88,7 @@ class SettingsDialog(QDialog):
                 "keys.mistake": tr("Mistake"),
             },
             tr("Capture"): {
+                _AREA: tr("What to record"),
                 "capture.fps": tr("Frame rate"),
                 "capture.quality": tr("Compression"),
                 "capture.settle_input_ms": tr("Quiet input (ms)"),
@@ -90,23 +105,38 @@ class SettingsDialog(QDialog):
     def _form(self, labels: dict[str, str]) -> QWidget:
         page = QWidget()
         form = QFormLayout(page)
+        form.setVerticalSpacing(3)
         for path, label in labels.items():
-            group, _, name = path.rpartition(".")
-            owner: BaseModel = getattr(self._settings, group) if group else self._settings
-            self.editors[path] = editor = _editor_for(owner, name, is_key=group == "keys")
+            editor, description = self._field(path)
             editor.setAccessibleName(label)
+            note = Text(description, tone="muted")
+            note.setContentsMargins(0, 0, 0, 8)
+            note.setAlignment(Qt.AlignmentFlag.AlignTop)
             form.addRow(label, editor)
-            form.addRow("", Text(tr_message(type(owner).model_fields[name].description or ""), tone="muted", wrap=True))
+            form.addRow("", note)
         return page
 
+    def _field(self, path: str) -> tuple[QWidget, str]:
+        if path == _AREA:
+            return self.area, tr("A monitor, or an area of one. The Record page has the same choice.")
+        group, _, name = path.rpartition(".")
+        owner: BaseModel = getattr(self._settings, group) if group else self._settings
+        self.editors[path] = _editor_for(owner, name, _choices_for(path))
+        return self.editors[path], tr_message(type(owner).model_fields[name].description or "")
 
-def _editor_for(owner: BaseModel, name: str, *, is_key: bool) -> _Editor:
+
+def _choices_for(path: str) -> dict[str, str]:
+    if path == "language":  # Each in its own words, for someone who cannot read the present one.
+        return {"system": tr("Follow the system"), "en": "English", CHINESE: "简体中文"}
+    return {key: key.upper() for key in RECORDER_KEYS} if path.startswith("keys.") else {}
+
+
+def _editor_for(owner: BaseModel, name: str, choices: dict[str, str]) -> _Editor:
     value = getattr(owner, name)
-    if is_key:
-        keys = QComboBox()
-        keys.addItems([key.upper() for key in RECORDER_KEYS])
-        keys.setCurrentText(value.upper())
-        return keys
+    if choices:
+        chooser = Chooser("", choices)
+        chooser.choose(value)
+        return chooser
     if isinstance(value, int):
         limits = type(owner).model_json_schema()["properties"][name]
         number = QSpinBox(minimum=limits["minimum"], maximum=limits.get("maximum", max(value, _NO_UPPER_LIMIT)))
@@ -116,6 +146,6 @@ def _editor_for(owner: BaseModel, name: str, *, is_key: bool) -> _Editor:
 
 
 def _value_of(editor: _Editor) -> Any:
-    if isinstance(editor, QComboBox):
-        return editor.currentText()
+    if isinstance(editor, Chooser):
+        return editor.value
     return editor.value() if isinstance(editor, QSpinBox) else editor.text().strip()

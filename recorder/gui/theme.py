@@ -1,5 +1,6 @@
 """Fusion in the system's light or dark scheme, with one accent colour."""
 
+from pathlib import Path
 from typing import Literal
 
 import qtawesome
@@ -24,6 +25,16 @@ _COLOURS: dict[Tone, tuple[str, str]] = {
     "button": ("#fbfbfd", "#2c313a"),
 }
 _SELECTION = "#3461e0"
+_TICK = Path(__file__).with_name("tick.svg").as_posix()
+# Fusion outlines with a darker shade of the window, which cannot be seen on a dark one.
+_DARK_EDGES = """
+    QLineEdit {{ border: 1px solid {line}; border-radius: 2px; padding: 2px 1px; }}
+    QLineEdit:focus {{ border-color: {accent}; }}
+    QAbstractSpinBox QLineEdit, QAbstractItemView QLineEdit {{ padding: 0; }}
+    QAbstractSpinBox QLineEdit {{ border: none; }}
+    QMenu {{ background: {button}; }}
+    QMenu::item:selected {{ background: {selection}; }}
+"""
 
 
 def is_dark() -> bool:
@@ -87,9 +98,20 @@ def _style_sheet(dark: bool) -> str:
         QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {shade["text"]}; }}
         QPushButton[primary="true"]:disabled {{ background: {shade["line"]}; border-color: {shade["line"]};
                                                 color: {shade["muted"]}; }}
-        QCheckBox::indicator:unchecked {{ border: 1px solid {shade["muted"]}; border-radius: 2px;
-                                          background: {shade["base"]}; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+        QCheckBox::indicator, QListView::indicator {{ width: 12px; height: 12px; border: 1px solid {shade["muted"]};
+                                                      border-radius: 3px; background: {shade["base"]}; }}
+        QCheckBox::indicator:checked, QListView::indicator:checked {{
+            border-color: {shade["accent"]}; background: {_SELECTION}; image: url("{_TICK}"); }}
+        QCheckBox::indicator:disabled {{ border-color: {shade["line"]}; background: {shade["line"]}; }}
+        {_DARK_EDGES.format(**shade, selection=_SELECTION) if dark else ""}
         QFrame[card="true"] {{ background: {shade["base"]}; border: 1px solid {shade["line"]}; border-radius: 6px; }}
+        QTabWidget::pane {{ border: 1px solid {shade["line"]}; background: {shade["window"]}; top: -1px; }}
+        QTabBar {{ qproperty-drawBase: 0; }}
+        QTabBar::tab {{ padding: 5px 12px; border-bottom: 2px solid transparent; color: {shade["muted"]}; }}
+        QTabBar::tab:hover, QTabBar::tab:selected {{ color: {shade["text"]}; }}
+        QTabBar::tab:selected {{ border-bottom-color: {shade["accent"]}; }}
+        QTabBar::tab:selected:focus {{ background: {shade["button"]}; }}
         QToolBar#navigation {{ background: {shade["base"]}; border: none; border-bottom: 1px solid {shade["line"]};
                                padding: 0 8px; spacing: 2px; }}
         QToolBar#navigation QToolButton {{ padding: 3px 12px; border: none; border-bottom: 2px solid transparent; }}

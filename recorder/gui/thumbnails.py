@@ -12,6 +12,7 @@ from recorder.gui.prefetch import Prefetcher
 from recorder.gui.theme import colour
 
 _KEPT = 200
+_SCREENFUL = 48
 _DELAY_MS = 30  # Rows that only fly past need none.
 
 
@@ -40,7 +41,7 @@ class Thumbnails:
 
     def _load(self) -> None:
         missing, self._missing = self._missing, {}
-        self._images.want(dict(reversed(missing.items())))
+        self._images.want(dict(list(missing.items())[-_SCREENFUL:]))
 
 
 def _scaled(path: Path, size: QSize) -> QImage:

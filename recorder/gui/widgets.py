@@ -4,7 +4,7 @@ import html
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from recorder.base.errors import explain
 from recorder.gui.language import tr_message, tr_place
@@ -81,6 +81,21 @@ def to_qimage(pixels: Pixels) -> QImage:
     opaque = pixels.copy()
     opaque[..., 3] = 255  # Screens leave this byte undefined, and RGB32 requires it set.
     return QImage(opaque.data, width, height, width * 4, QImage.Format.Format_RGB32).copy()
+
+
+def hide_windows() -> list[QWidget]:
+    """So that the screen can be photographed without them."""
+    windows = [window for window in QApplication.topLevelWidgets() if window.isVisible()]
+    for window in windows:
+        window.hide()
+    return windows
+
+
+def bring_back(windows: list[QWidget], front: QWidget) -> None:
+    for window in sorted(windows, key=lambda window: window is front):
+        if window.windowType() != Qt.WindowType.Popup:
+            window.show()
+    front.activateWindow()
 
 
 def message_box(parent: QWidget | None, kind: QMessageBox.Icon, text: str) -> QMessageBox:

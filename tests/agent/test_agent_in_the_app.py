@@ -63,8 +63,8 @@ def test_watching_an_agent_on_a_private_display(qtbot, window, context):
     form, thought = window.form, "<b>Not markup</b> 想一想"
     with ScriptedModel(operator=[move("click", position=[640, 400], thought=thought), DONE]) as model:
         form.mode.setCurrentIndex(TASK)
-        form.base_url.setText(model.base_url)
-        form.model.setText("mock")
+        form.server.base_url.setText(model.base_url)
+        form.server.model.setText("mock")
         form.private.setChecked(True)
         form.command.setText(shlex.join(PRACTICE_COMMAND))
         with qtbot.waitSignal(window.run_ended, timeout=120_000):

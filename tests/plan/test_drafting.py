@@ -119,9 +119,9 @@ def dialog(qtbot, context):
 
 def use(dialog, server):
     dialog.ways.setCurrentIndex(0)
-    dialog.base_url.setText(server.base_url)
-    dialog.model.setText("mock")
-    dialog.key_variable.setText("MOCK_KEY")
+    dialog.server.base_url.setText(server.base_url)
+    dialog.server.model.setText("mock")
+    dialog.server.key_variable.setText("MOCK_KEY")
 
 
 def test_drafting_in_the_app_can_be_stopped_and_tried_again_and_stores_no_key(dialog, qtbot, workspace, monkeypatch):

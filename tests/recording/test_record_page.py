@@ -83,13 +83,14 @@ def test_fixing_a_step_leaves_its_attempt_stale_until_it_is_confirmed(qtbot, wor
     assert workspace.attempt(attempt.id).record.step.instructions.step == "Open the Format menu"
 
 
-def test_recording_a_draft_offers_to_freeze_it(workspace, open_page, started):
+def test_recording_a_draft_offers_to_freeze_it(qtbot, workspace, open_page, started):
     path = workspace.plans / "plan.yaml"
     save_plan(make_plan().model_copy(update={"frozen": None}), path)
     page = open_page()
     page.commands["start"].trigger()
     assert not started
     next(button for button in page.findChild(QMessageBox).buttons() if "Freeze" in button.text()).click()
+    qtbot.waitUntil(lambda: bool(started), timeout=30_000)
     assert (load_plan(path).frozen.by, started) == ("r1", [None])
 
 
@@ -174,11 +175,13 @@ def test_a_broken_plan_says_what_is_wrong_and_cannot_start(workspace, open_page)
 
 
 @pytest.mark.parametrize(("name", "opens_it"), [("report.docx", True), ("report.bat", False)])
-def test_a_fresh_copy_is_opened_only_if_it_is_a_document(workspace, open_page, monkeypatch, name, opens_it):
+def test_a_fresh_copy_is_opened_only_if_it_is_a_document(qtbot, workspace, open_page, monkeypatch, name, opens_it):
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(Path(url.toLocalFile())))
     (workspace.plans / name).write_bytes(b"content")
     save_plan(make_plan().model_copy(update={"task_file": name}), workspace.plans / "plan.yaml")
-    open_page().set_up.open_button.click()
+    page = open_page()
+    page.set_up.open_button.click()
+    qtbot.waitUntil(lambda: bool(opened), timeout=30_000)
     (copy,) = workspace.recordings.glob(f".working-copies/*/*/{name}")
     assert opened == [copy if opens_it else copy.parent]

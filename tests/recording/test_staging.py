@@ -13,7 +13,7 @@ from recorder.gui.box_canvas import BoxCanvas
 from recorder.gui.desktop_units import to_desktop
 from recorder.gui.prompter.staging import Staging
 from recorder.gui.prompter.window import Prompter
-from recorder.gui.record.target_picker import AreaDialog
+from recorder.gui.target_picker import AreaDialog
 
 
 class System:

@@ -5,12 +5,14 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog, QLabe
 
 from recorder.actions.model import Action
 from recorder.base.geometry import Box
+from recorder.gui.privacy.dialog import PrivacyDialog
 from recorder.gui.review import page as page_module
 from recorder.review.corrections import correct_actions
 from recorder.review.labelling import add_review
 from recorder.review.verdict import verdict_of
 from recorder.store.attempt import Flag, StartState
 from recorder.store.drafts import Drafts
+from recorder.store.privacy import privacy_of
 from tests.support.attempts import add_attempt, make_plan, screen
 
 
@@ -333,3 +335,15 @@ def test_coming_back_to_the_page_finds_the_place_and_what_is_new(workspace, sit_
     me.page.enter()
     me.wait_for_page()
     assert (me.attempt.id, me.form.draft.label, len(me.page.queue.ids)) == (place, "failure", 3)
+
+
+def test_what_is_private_is_masked_without_leaving_the_page(workspace, sit_down):
+    attempt = add_attempt(workspace)
+    me = sit_down()
+    me.press("H")
+    dialog = me.page.findChild(PrivacyDialog)
+    dialog.canvas.drawn.emit(Box(10, 10, 50, 20))
+    me.wait(dialog.notes.count)
+    dialog.reject()
+    assert privacy_of(workspace, attempt).boxes(attempt.record.area.size) == (Box(10, 10, 50, 20),)
+    assert me.attempt.id == attempt.id

@@ -20,10 +20,11 @@ from recorder.agent.brief import Brief, Coordinates, Options, Part
 from recorder.agent.notes import add_notes, notes_path
 from recorder.agent.private_display import AVAILABLE
 from recorder.base.errors import RecorderError
-from recorder.base.settings import ModelSettings
+from recorder.gui.controls import add_line
 from recorder.gui.language import tr
 from recorder.gui.page import Context
 from recorder.gui.record.task import OpenTask
+from recorder.gui.server_form import ServerForm
 from recorder.gui.widgets import show_error
 from recorder.recording.run import require_frozen
 from recorder.recording.working_copy import fresh_copy
@@ -35,15 +36,14 @@ _COORDINATES_KEY, _COMMAND_KEY = "agent/coordinates", "agent/command"
 class BriefForm(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._form, model = context, QFormLayout(self), context.settings.model
+        self._context, self._form = context, QFormLayout(self)
         self._task: OpenTask | None = None
         self._form.setContentsMargins(0, 0, 0, 0)
         self.mode = self._choice(tr("Job"), tr("Follow the plan"), tr("Do a task"), tr("Explore"))
-        self.query = self._line(tr("Task"), "", tr("What the user asks for"))
+        self.query = add_line(self._form, tr("Task"), "", tr("What the user asks for"))
         self.software = self._software_row()
-        self.base_url = self._line(tr("Base URL"), model.base_url, "http://localhost:11434/v1")
-        self.model = self._line(tr("Model"), model.name, tr("It is sent the recorded area"))
-        self.key_variable = self._line(tr("Key variable"), model.key_variable, tr("None"))
+        self.server = ServerForm(context.settings, self._form)
+        self.server.model.setPlaceholderText(tr("It is sent the recorded area"))
         self.coordinates = self._choice(tr("Positions"), tr("In pixels"), tr("In thousandths"))
         self.coordinates.setCurrentIndex(context.memory.value(_COORDINATES_KEY) == "thousandths")
         self.max_steps = QSpinBox(maximum=9999)
@@ -59,7 +59,7 @@ class BriefForm(QWidget):
         self._form.addRow("", self.private)
         self._form.setRowVisible(self.private, AVAILABLE)
         hint = tr("Opens the application: soffice --writer {file}")
-        self.command = self._line(tr("Command"), str(context.memory.value(_COMMAND_KEY, "")), hint)
+        self.command = add_line(self._form, tr("Command"), str(context.memory.value(_COMMAND_KEY, "")), hint)
         self.mode.currentIndexChanged.connect(self._show_mode)
         self.private.toggled.connect(self._show_mode)
         self.private.toggled.connect(lambda private: self.confirm.setChecked(not private))
@@ -67,10 +67,6 @@ class BriefForm(QWidget):
     def show_task(self, task: OpenTask | None) -> None:
         self._task = task
         self._show_mode()
-
-    def server(self) -> ModelSettings:
-        fields = {"base_url": self.base_url, "name": self.model, "key_variable": self.key_variable}
-        return self._context.settings.model.overridden(**{name: field.text().strip() for name, field in fields.items()})
 
     def brief(self) -> Brief:
         options, task, mode = self._options(), self._task, self.mode.currentIndex()
@@ -158,11 +154,6 @@ class BriefForm(QWidget):
         box.addItems(choices)
         self._add(label, box)
         return box
-
-    def _line(self, label: str, text: str, hint: str) -> QLineEdit:
-        field = QLineEdit(text, placeholderText=hint)
-        self._add(label, field)
-        return field
 
     def _add(self, label: str, field: QWidget) -> None:
         field.setAccessibleName(label)

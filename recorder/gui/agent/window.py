@@ -8,15 +8,14 @@ from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QPushButton, QStacke
 from recorder.agent.remarks import Ending, Focus, Remark
 from recorder.agent.run import AgentRun, News
 from recorder.base.errors import RecorderError
-from recorder.base.settings import save_settings
 from recorder.capture.camera import Target
 from recorder.gui.agent.form import BriefForm
 from recorder.gui.agent.live import AimView, Reasoning
 from recorder.gui.agent.watched_run import WatchedRun
 from recorder.gui.language import sentences, tr, tr_error, tr_message
 from recorder.gui.page import Context
-from recorder.gui.record.target_picker import TargetPicker
 from recorder.gui.record.task import OpenTask
+from recorder.gui.target_picker import TargetPicker
 from recorder.gui.theme import Tone
 from recorder.gui.widgets import EmptyState, Text
 
@@ -66,8 +65,7 @@ class AgentWindow(QDialog):
             return
         context = self._context
         try:
-            context.settings.model = self.form.server()
-            save_settings(context.settings)
+            self.form.server.keep()
             watched = WatchedRun(AgentRun(self.form.brief(), context.workspace, context.settings), self._target())
             watched.reported.connect(self._on_news)
             watched.ended.connect(self._on_end)
@@ -128,7 +126,7 @@ class AgentWindow(QDialog):
         inside.addWidget(self.reasoning, 1)
         self._live.addWidget(EmptyState("robot-outline", tr("Its reasoning appears here"), advice.format(**keys)))
         self._live.addWidget(card)
-        self.form.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 62)
+        self.form.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 58)
         body, foot, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         body.setSpacing(16)
         body.addWidget(self.form)

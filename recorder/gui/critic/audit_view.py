@@ -28,7 +28,7 @@ class AuditView(QWidget):
         self._run: Run | None = None
         self._marks: list[bool | None] = []
         advice = tr("The answers of the selected run that have the right label are listed here.")
-        self.cases = CaseView(EmptyState("text-box-check-outline", tr("No reasons to audit"), advice))
+        self.cases = CaseView("audit", EmptyState("text-box-check-outline", tr("No reasons to audit"), advice))
         self.commands = Commands(self, self._command_table())
         self.status = ElidedText(tone="muted")
         for action in self.commands.actions():

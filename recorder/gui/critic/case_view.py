@@ -23,7 +23,7 @@ _Evidence = tuple[dict[str, Pane], tuple[int, int]]
 
 
 class CaseView(QStackedWidget):
-    def __init__(self, empty: EmptyState) -> None:
+    def __init__(self, name: str, empty: EmptyState) -> None:
         super().__init__()
         self.cases: Sequence[Case] = ()
         self._job: Job | None = None
@@ -46,12 +46,12 @@ class CaseView(QStackedWidget):
         self.commands["release"].setCheckable(True)
         self._release = tool_button(self.commands, "release", toggle=True)
         self.column = QVBoxLayout()
-        self._lay_out(empty)
+        self._lay_out(name, empty)
 
-    def _lay_out(self, empty: EmptyState) -> None:
+    def _lay_out(self, name: str, empty: EmptyState) -> None:
         answers = QGridLayout()
-        for column, name in enumerate((tr("The critic's reason"), tr("The reviewer's reason"))):
-            self.reasons[column].setAccessibleName(name)
+        for column, whose in enumerate((tr("The critic's reason"), tr("The reviewer's reason"))):
+            self.reasons[column].setAccessibleName(whose)
             self.reasons[column].setFixedHeight(3 * self.fontMetrics().height() + 14)
             answers.addWidget(self.labels[column], 0, column)
             answers.addWidget(self.reasons[column], 1, column)
@@ -66,6 +66,7 @@ class CaseView(QStackedWidget):
         self.column.addLayout(answers)
         chosen, both = QWidget(), QSplitter(childrenCollapsible=False, handleWidth=8)
         chosen.setLayout(self.column)
+        both.setObjectName(name)
         both.setContentsMargins(8, 8, 8, 8)
         both.addWidget(self.list)
         both.addWidget(chosen)

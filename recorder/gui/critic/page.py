@@ -41,7 +41,7 @@ class CriticPage(Page):
         self.heading, self.activity, self.runs = ElidedText(bold=True), Activity(), RunList()
         self.scores, self.audit = ScoresView(), AuditView(context)
         advice = tr("The answers of the selected run that have the wrong label are listed here.")
-        self.errors = CaseView(EmptyState("check-circle-outline", tr("No errors"), advice))
+        self.errors = CaseView("errors", EmptyState("check-circle-outline", tr("No errors"), advice))
         self.no_export = EmptyState("database-search-outline", "", "", self.commands.button("open", primary=True))
         self._lay_out()
         self.commands.include(self.audit.commands)
@@ -66,6 +66,7 @@ class CriticPage(Page):
         for view in (self.scores, self.errors, self.audit):
             self.tabs.addTab(view, "")
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=8)
+        self._columns.setObjectName("columns")
         self._columns.addWidget(self.runs)
         self._columns.addWidget(self.tabs)
         self._columns.setStretchFactor(1, 1)

@@ -78,7 +78,7 @@ class RunDialog(QDialog):
         self.question.setMinimumContentsLength(32)
         self.question.currentIndexChanged.connect(self._choose_usual_changes)
         for chooser in (self.question, self.evidence, self.changes):
-            self.server.addRow(chooser.accessibleName(), chooser)
+            self.server.rows.addRow(chooser.accessibleName(), chooser)
             chooser.currentIndexChanged.connect(self._changed)
         self.side = self._number(tr("Longest side"), 64, 8192, LONGEST_SIDE)
         self.side.setSuffix(tr(" px"))
@@ -87,27 +87,27 @@ class RunDialog(QDialog):
         self.limit.setSpecialValueText(tr("All"))
         self.again = QCheckBox(tr("Ask again for the unanswered"))
         self.again.toggled.connect(self._changed)
-        self.server.addRow("", self.again)
+        self.server.rows.addRow("", self.again)
 
     def _number(self, name: str, least: int, most: int, value: int) -> QSpinBox:
         box = QSpinBox(minimum=least, maximum=most, value=value)
         box.setAccessibleName(name)
         box.valueChanged.connect(self._changed)
-        self.server.addRow(name, box)
+        self.server.rows.addRow(name, box)
         return box
 
     def _lay_out(self, cancel: QPushButton) -> None:
         note = tr("Any OpenAI-compatible server. The same choices carry on where an earlier run stopped.")
-        self.server.addRow(Text(note, tone="muted", wrap=True))
+        self.server.rows.addRow(Text(note, tone="muted", wrap=True))
         preview, columns, layout = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         preview.addWidget(Text(tr("The first request"), bold=True))
         preview.addWidget(self.request)
         columns.setSpacing(16)
-        self.server.setSpacing(6)
+        self.server.rows.setSpacing(6)
         preview.setSpacing(6)
-        columns.addLayout(self.server)
+        columns.addLayout(self.server.rows)
         columns.addLayout(preview, 1)
-        bottom = row(self.summary, cancel, self.go, spacing=6)
+        bottom = row(self.summary, self.go, cancel, spacing=6)
         bottom.setStretchFactor(self.summary, 1)
         layout.addLayout(columns, 1)
         layout.addLayout(bottom)

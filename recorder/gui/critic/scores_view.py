@@ -17,7 +17,7 @@ from recorder.critic import tables
 from recorder.critic.groups import CHANGE
 from recorder.critic.metrics import Rates
 from recorder.critic.scoring import Score
-from recorder.gui.attempt_wording import source_name
+from recorder.gui.attempt_wording import kind_name, source_name
 from recorder.gui.controls import Chooser, row
 from recorder.gui.language import sentences, tr, tr_message, tr_phrases
 from recorder.gui.theme import colour
@@ -90,9 +90,8 @@ class ScoresView(QWidget):
             self.table.setColumnWidth(column, widest)
 
     def _row_title(self, title: str) -> str:
-        if self.group.value == "source":
-            return source_name(title)
-        return tr_message(title) if self.group.value in ("", CHANGE) else title
+        wording = {"": tr_message, CHANGE: tr_message, "source": source_name, "kind": kind_name}
+        return wording.get(self.group.value, str)(title)
 
     def _bar(self, score: Score, number: int, title: str) -> list[float] | None:
         """A cell's value, followed by its interval if it has one."""

@@ -57,7 +57,7 @@ class AttemptList(QWidget):
         self._model = _Rows(self)
         self.groups = QListWidget()
         self.groups.setAccessibleName(tr("Ready, or why not"))
-        self.groups.setFixedWidth(self.fontMetrics().averageCharWidth() * 40)
+        self.groups.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 33)
         self.groups.setSpacing(2)
         self.groups.currentRowChanged.connect(self._show_group)
         self.table = QTreeView(rootIsDecorated=False, uniformRowHeights=True)
@@ -65,8 +65,8 @@ class AttemptList(QWidget):
         self.table.setAccessibleName(tr("Attempts"))
         self.table.setStyleSheet("QTreeView::item { padding: 3px 2px; }")
         self.table.setModel(self._model)
-        for column, letters in enumerate((20, 36, 12, 26)):
-            self.table.setColumnWidth(column, self.fontMetrics().averageCharWidth() * letters)
+        for column, letters in enumerate((16, 28, 10, 20)):
+            self.table.setColumnWidth(column, self.fontMetrics().horizontalAdvance("0") * letters)
         self.table.selectionModel().currentChanged.connect(self._advise)
         self.table.activated.connect(self.activated)
         self.advice = Text(tone="muted", wrap=True)

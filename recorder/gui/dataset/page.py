@@ -22,19 +22,19 @@ from PySide6.QtWidgets import (
 from recorder.base.progress import Progress
 from recorder.base.settings import save_settings
 from recorder.export.exporter import ExportResult, export_dataset
-from recorder.export.options import REFERENCE, ExportOptions, Filters
+from recorder.export.options import ExportOptions, Filters
 from recorder.export.overview import Overview, counts_by
 from recorder.export.selection import LeftOut, Listed
 from recorder.gui.activity import Activity
-from recorder.gui.attempt_wording import source_name
+from recorder.gui.attempt_wording import kind_name, source_name
 from recorder.gui.commands import Command, Commands
 from recorder.gui.dataset.attempt_list import AttemptList
 from recorder.gui.dataset.charts import Chart
 from recorder.gui.dataset.export_dialog import ExportDialog
-from recorder.gui.dataset.privacy_dialog import PrivacyDialog
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.language import sentences, tr, tr_error, tr_message
 from recorder.gui.page import Context, Page
+from recorder.gui.privacy.dialog import PrivacyDialog
 from recorder.gui.review.wording import look_of
 from recorder.gui.theme import icon
 from recorder.gui.widgets import EmptyState, Text, message_box
@@ -95,9 +95,8 @@ class DatasetPage(Page):
         names = {"": tr("No label yet") if facet == "label" else tr("Not given")}
         if facet == "label":
             names |= {label: look_of(label).text for label in get_args(Choice)}
-        if facet == "kind":
-            names[REFERENCE] = tr("Reference")
-        return lambda value: names.get(value) or (source_name(value) if facet == "source" else value)
+        name_of = {"source": source_name, "kind": kind_name}.get(facet, str)
+        return lambda value: names.get(value) or name_of(value)
 
     def _import_button(self) -> QPushButton:
         button = QPushButton(icon("import"), tr("Import") + "  ")

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QProgressBar,
@@ -24,11 +23,13 @@ from recorder.agent.notes import read_notes
 from recorder.base.chat import ChatClient
 from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
-from recorder.base.settings import Settings, save_settings
+from recorder.base.settings import Settings
+from recorder.gui.controls import add_line, row
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Page
 from recorder.gui.plan.screenshot import ScreenshotPicker
+from recorder.gui.server_form import ServerForm
 from recorder.gui.theme import Tone, icon
 from recorder.gui.widgets import Text, to_qimage
 from recorder.media.images import Pixels
@@ -54,6 +55,7 @@ class DraftDialog(QDialog):
         self.ways.setCurrentIndex(SERVER if settings.model.base_url else BY_HAND)
         self.message = Text(wrap=True)
         self._busy = QProgressBar(maximum=0, textVisible=False)
+        self._busy.setAccessibleName(tr("Progress"))
         self._busy.hide()
         self.go = self._button(tr("Draft", "verb"), self._draft)
         self.go.setProperty("primary", True)
@@ -62,15 +64,15 @@ class DraftDialog(QDialog):
         layout.addLayout(self._task_form())
         layout.addWidget(self.ways, 1)
         layout.addWidget(self.message)
-        layout.addLayout(_row(self._busy, None, self.cancel, self.go))
+        layout.addLayout(row(self._busy, None, self.go, self.cancel, spacing=6))
         self._enable_copying()
         self.query.setFocus()
         self.resize(660, 590)
 
     def _task_form(self) -> QFormLayout:
         form = QFormLayout()
-        self.query = _line(form, tr("Query"), "", tr("What the user asks for"))
-        self.software = _line(form, tr("Software"), "", tr("With its version and language, if they matter"))
+        self.query = add_line(form, tr("Query"), "", tr("What the user asks for"))
+        self.software = add_line(form, tr("Software"), "", tr("With its version and language, if they matter"))
         self.screenshot = ScreenshotPicker()
         self.screenshot.changed.connect(self._enable_copying)
         self.screenshot.failed.connect(self._fail)
@@ -89,20 +91,17 @@ class DraftDialog(QDialog):
         def browse() -> None:
             field.setText(QFileDialog.getOpenFileName(self, label, "", f"{label} ({patterns})")[0] or field.text())
 
-        form.addRow(label, _row(field, self._button(tr("Choose…"), browse)))
+        form.addRow(label, row(field, self._button(tr("Choose…"), browse), spacing=6))
         return field
 
     def _server_tab(self) -> QWidget:
-        tab, model = QWidget(), self._settings.model
-        form = QFormLayout(tab)
-        self.base_url = _line(form, tr("Base URL"), model.base_url, "http://localhost:11434/v1")
-        self.model = _line(form, tr("Model"), model.name, tr("One that accepts images"))
-        self.key_variable = _line(form, tr("Key variable"), model.key_variable, tr("None"))
+        tab = QWidget()
+        self.server = ServerForm(self._settings, QFormLayout(tab))
         note = tr(
             "Any OpenAI-compatible server. Draft sends it all of the above, and the application's notes. "
             "A key, if it needs one, is read from that environment variable and never stored."
         )
-        form.addRow(Text(note, tone="muted", wrap=True))
+        self.server.rows.addRow(Text(note, tone="muted", wrap=True))
         return tab
 
     def _by_hand_tab(self) -> QWidget:
@@ -114,7 +113,7 @@ class DraftDialog(QDialog):
         self.reply.setPlaceholderText(tr("Paste those into any chat, then paste its whole reply here."))
         self.reply.setAccessibleName(tr("The model's reply"))
         layout = QVBoxLayout(tab)
-        layout.addLayout(_row(self.copy_prompt, self.copy_screenshot, self.copy_frames, None))
+        layout.addLayout(row(self.copy_prompt, self.copy_screenshot, self.copy_frames, None, spacing=6))
         layout.addWidget(self.reply)
         return tab
 
@@ -166,11 +165,8 @@ class DraftDialog(QDialog):
             reply, query, software = self.reply.toPlainText(), self.query.text(), self.software.text()
             self._run(lambda _: outline_from_reply(reply, DraftRequest(query, software)), self._drafted)
             return
-        fields = {"base_url": self.base_url, "name": self.model, "key_variable": self.key_variable}
         try:
-            model = self._settings.model.overridden(**{name: field.text().strip() for name, field in fields.items()})
-            self._settings.model = model
-            save_settings(self._settings)
+            model = self.server.keep()
         except (OSError, RecorderError) as error:
             self._fail(error)
             return
@@ -215,25 +211,6 @@ class DraftDialog(QDialog):
     def _say(self, text: str, tone: Tone) -> None:
         self.message.setText(text[:600])
         self.message.set_tone(tone)
-
-
-def _line(form: QFormLayout, label: str, text: str, hint: str) -> QLineEdit:
-    field = QLineEdit(text)
-    field.setPlaceholderText(hint)
-    field.setAccessibleName(label)
-    form.addRow(label, field)
-    return field
-
-
-def _row(*widgets: QWidget | None) -> QHBoxLayout:
-    """None is room to stretch."""
-    row = QHBoxLayout()
-    for widget in widgets:
-        if widget is None:
-            row.addStretch()
-        else:
-            row.addWidget(widget)
-    return row
 
 
 def _path(field: QLineEdit) -> Path | None:

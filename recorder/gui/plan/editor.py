@@ -95,15 +95,15 @@ class PlanEditor(QWidget):
             if toolbar.actions():
                 toolbar.addSeparator()
             toolbar.addActions([commands[name] for name in group])
-        left = _splitter(Qt.Orientation.Vertical, {self.tree: 370, self.details: 160})
-        right = _splitter(Qt.Orientation.Vertical, {self.text: 370, self.problems: 160})
+        left = _splitter("tree", Qt.Orientation.Vertical, {self.tree: 370, self.details: 160})
+        right = _splitter("text", Qt.Orientation.Vertical, {self.text: 370, self.problems: 160})
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
         layout.addLayout(heading)
         layout.addWidget(self.trouble)
         layout.addWidget(toolbar)
-        layout.addWidget(_splitter(Qt.Orientation.Horizontal, {left: 580, right: 480}), 1)
+        layout.addWidget(_splitter("columns", Qt.Orientation.Horizontal, {left: 580, right: 480}), 1)
 
     def show_plan(self, opened: OpenPlan) -> None:
         self.opened = opened
@@ -256,8 +256,9 @@ class PlanEditor(QWidget):
         (self.tree if self.text.hasFocus() else self.text).setFocus()
 
 
-def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+def _splitter(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
     splitter = QSplitter(orientation)
+    splitter.setObjectName(name)
     for widget in sizes:
         splitter.addWidget(widget)
     splitter.setSizes(list(sizes.values()))

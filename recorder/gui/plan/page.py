@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QMessageBox, QStackedWidget, QVBoxLayout, QWidget
 
 from recorder.base.errors import RecorderError
@@ -54,9 +55,12 @@ class PlanPage(Page):
             Command("confirm", tr("Confirm"), self._confirm, ("Ctrl+Shift+C",), "check"),
         ]
 
+    def submenus(self) -> dict[str, list[QAction]]:
+        return {tr("Edit"): self.commands.actions(*(command.id for command in self.editor.table()))}
+
     def _lay_out(self) -> None:
         side = QWidget()
-        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 38)
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 33)
         column, buttons = QVBoxLayout(side), QHBoxLayout()
         column.setContentsMargins(0, 0, 0, 0)
         buttons.addWidget(self.commands.button("draft"), 1)

@@ -11,7 +11,7 @@ from recorder.capture.backend import open_desktop
 from recorder.gui.jobs import run_job
 from recorder.gui.language import tr
 from recorder.gui.theme import icon
-from recorder.gui.widgets import to_qimage
+from recorder.gui.widgets import bring_back, hide_windows, to_qimage
 from recorder.media.images import Pixels
 
 DELAY_MS = 3000
@@ -66,9 +66,7 @@ class ScreenshotPicker(QWidget):
         self.changed.emit()
 
     def _step_aside(self) -> None:
-        self._hidden = [window for window in QApplication.topLevelWidgets() if window.isVisible()]
-        for window in self._hidden:
-            window.hide()
+        self._hidden = hide_windows()
         QTimer.singleShot(DELAY_MS, self, self._grab)
 
     def _grab(self) -> None:
@@ -84,6 +82,4 @@ class ScreenshotPicker(QWidget):
         run_job(self, grab, self.set_pixels, self.failed.emit).ended.connect(self._come_back)
 
     def _come_back(self) -> None:
-        for window in sorted(self._hidden, key=lambda window: window is self.window()):
-            window.show()
-        self.window().activateWindow()
+        bring_back(self._hidden, self.window())

@@ -1,12 +1,16 @@
 """The questions that can wait until a take is over: what an input method typed, and what a mistake was."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QLineEdit, QWidget
 
 from recorder.actions.text import confirm_text, needs_confirmation
 from recorder.base.errors import RecorderError
 from recorder.base.settings import Settings
+from recorder.gui.attempt_wording import kind_name
+from recorder.gui.jobs import run_job
 from recorder.gui.language import tr
 from recorder.gui.widgets import Text, show_error
 from recorder.recording.kinds import all_kinds, suggested_kinds
@@ -15,6 +19,15 @@ from recorder.store.attempt import RECOVERY, Variant
 from recorder.store.logs import note_author
 from recorder.store.notes import AttemptNote
 from recorder.store.stored import StoredAttempt
+
+_PICTURE = QSize(760, 400)
+
+
+def _fitted(path: Path, ratio: float) -> QImage:
+    smooth = Qt.TransformationMode.SmoothTransformation
+    image = QImage(str(path)).scaled(_PICTURE * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+    image.setDevicePixelRatio(ratio)
+    return image
 
 
 class _AttemptDialog(QDialog):
@@ -48,14 +61,15 @@ class ConfirmTextDialog(_AttemptDialog):
         self.setWindowTitle(tr("Confirm the text"))
         self.form.addRow(Text(tr("An input method was on. Enter exactly the text that it produced."), wrap=True))
         if after := attempt.media()["after"]:
-            picture = QLabel()
-            smooth = Qt.TransformationMode.SmoothTransformation
-            picture.setPixmap(QPixmap(str(after)).scaled(760, 400, Qt.AspectRatioMode.KeepAspectRatio, smooth))
+            picture, ratio = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), self.devicePixelRatioF()
+            picture.setMinimumSize(_PICTURE)
+            run_job(self, lambda _: _fitted(after, ratio), lambda image: picture.setPixmap(QPixmap.fromImage(image)))
             self.form.addRow(picture)
         self.boxes = {n: QLineEdit() for n, action in enumerate(attempt.actions) if needs_confirmation(action)}
         for index, box in self.boxes.items():
             box.textChanged.connect(self._require_text)
-            self.form.addRow(Text(tr("Keys: {keys}").format(keys=(attempt.actions[index].keys or "")[:40])), box)
+            box.setAccessibleName(tr("Keys: {keys}").format(keys=(attempt.actions[index].keys or "")[:40]))
+            self.form.addRow(Text(box.accessibleName()), box)
         self.form.addRow(self.buttons)
         self._require_text()
 
@@ -79,8 +93,10 @@ class DescribeDialog(_AttemptDialog):
         self.kind, self.deviation = QComboBox(), QLineEdit(attempt.variant.deviation)
         # A recovery is linked to another parent than a mistake is, so one cannot become the other.
         others = [*suggested_kinds(attempt.actions), *(k.name for k in all_kinds(settings) if k.name != RECOVERY)]
-        self.kind.addItems(list(dict.fromkeys([attempt.variant.kind, *others])))
+        for name in dict.fromkeys([attempt.variant.kind, *others]):
+            self.kind.addItem(kind_name(name), name)
         self.kind.setEnabled(attempt.variant.kind != RECOVERY and not attempt.record.evidence_of)
+        self.kind.setAccessibleName(tr("Kind"))
         self.deviation.setPlaceholderText(tr("What you did differently"))
         self.form.addRow(Text(attempt.instructions.step, bold=True, wrap=True))
         self.form.addRow(tr("Kind"), self.kind)
@@ -89,5 +105,5 @@ class DescribeDialog(_AttemptDialog):
         self.deviation.setFocus()
 
     def save(self) -> None:
-        variant = Variant(kind=self.kind.currentText(), deviation=self.deviation.text().strip())
+        variant = Variant(kind=self.kind.currentData(), deviation=self.deviation.text().strip())
         self.attempt.add_note(AttemptNote(author=self.author, variant=variant))

@@ -72,7 +72,8 @@ class Prompter(AloofWindow):
         self.phase, self.instruction = Text(bold=True, scale=1.15), Instruction()
         self.advice, self.upcoming, self.guide = ElidedText(), ElidedText(tone="muted"), GuidePanel()
         self.upcoming.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.phase.setFixedWidth(self.phase.fontMetrics().horizontalAdvance("● " + tr("Replaying")) + 14)
+        widest = max(map(self.phase.fontMetrics().horizontalAdvance, (tr("Replaying"), tr("Starting…"))))
+        self.phase.setFixedWidth(widest + self.phase.fontMetrics().horizontalAdvance("● ") + 14)
         further = {
             "skip": tr("Skip"),
             "replay": tr("Replay to here"),

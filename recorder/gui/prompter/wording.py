@@ -1,6 +1,6 @@
 """What the prompter says in each state of a run."""
 
-from recorder.gui.attempt_wording import hint_text
+from recorder.gui.attempt_wording import hint_text, kind_name
 from recorder.gui.language import tr
 from recorder.recording.messages import Control, Guidance, View
 
@@ -46,7 +46,8 @@ def advice(view: View) -> str:
     if view.phase == "restoring":
         return tr("Hands off. Any key, click or move of the mouse stops the replay.")
     if view.kind:
-        name = tr("{kind} (fits this step)").format(kind=view.kind) if view.suggested else view.kind
+        name = kind_name(view.kind)
+        name = tr("{kind} (fits this step)").format(kind=name) if view.suggested else name
         return tr("{kind}: {hint}").format(kind=name, hint=hint_text(view.hint))
     if view.step is None:
         return tr("Record a mistake at the last step, or finish.")

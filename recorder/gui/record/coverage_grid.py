@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QProgressBar, QTableView, QVBoxLayout, QWidget
 
 from recorder.base.settings import Settings
-from recorder.gui.attempt_wording import hint_text
+from recorder.gui.attempt_wording import hint_text, kind_name
 from recorder.gui.language import tr
 from recorder.gui.record.task import OpenTask
 from recorder.gui.theme import Tone, colour
@@ -37,7 +37,8 @@ class _Cells(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal:
             kind = self.kinds[section]
-            short, whole = kind.replace("-", "-\n", 1) or tr("Reference"), self.hints.get(kind, "")
+            short, whole = kind_name(kind).replace("-", "-\n", 1) or tr("Reference"), self.hints.get(kind, "")
+            short = short if short.isascii() else f" {short} "  # Chinese headings would run into each other.
         else:
             whole = f"{section + 1}.  {self.steps[section].step.instructions.step}"
             short = whole if len(whole) <= 32 else whole[:31] + "…"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
@@ -29,8 +30,8 @@ from recorder.gui.record.row_wording import step_rows
 from recorder.gui.record.rows import RowList
 from recorder.gui.record.set_up_bar import SetUpBar
 from recorder.gui.record.step_panel import StepPanel
-from recorder.gui.record.target_picker import TargetPicker
 from recorder.gui.record.task import OpenTask
+from recorder.gui.target_picker import TargetPicker
 from recorder.gui.widgets import ElidedText, EmptyState, message_box, show_error
 from recorder.plan.files import freeze_file, plan_files
 from recorder.recording.messages import Ask, Finished, GoTo, Replan, Report, Request, Saved, Stage, View
@@ -53,8 +54,9 @@ class RecordPage(Page):
         self._loading: Job | None = None
         self._follow: str | None = None
         """The step to select once the task has been read again."""
-        self._saved = 0
+        self._saved, self._other_widths = 0, [1000, 1]
         self.plans, self.targets = QComboBox(), TargetPicker(context.memory)
+        self.targets.chosen.connect(self.targets.remember)
         self.plans.setAccessibleName(tr("Plan"))
         self.plans.setMinimumWidth(240)
         self.plans.activated.connect(lambda: self.show_plan(self._chosen_path()))
@@ -77,9 +79,17 @@ class RecordPage(Page):
         self.commands.include(self.panel.commands)
         self._lay_out()
 
+    def submenus(self) -> dict[str, list[QAction]]:
+        of_attempt = ("review", "describe", "confirm-text", "recover", "pair-previous", "pair-next", "set-aside")
+        return {
+            tr("Step"): self.commands.actions("record-step", "skip", "reword", "confirm-wording"),
+            tr("Attempt"): self.commands.actions(*of_attempt, "ignore"),
+        }
+
     def enter(self) -> None:
-        self.targets.refresh()
-        self.show_plan(self._chosen_path() or Path(str(self.context.memory.value(_MEMORY_KEY, ""))))
+        self.targets.recall()
+        last = Path(str(self.context.memory.value(_MEMORY_KEY, "")))
+        self.show_plan(self._chosen_path() or (last if last.is_relative_to(self.context.workspace.plans) else None))
 
     def shut_down(self) -> None:
         if self.agent:
@@ -144,15 +154,16 @@ class RecordPage(Page):
         box.open()
 
     def _freeze_and_go(self, task: OpenTask, start: GoTo | None) -> None:
-        if reviewer := ask_reviewer(self, self.context.settings):
-            try:
-                freeze_file(task.path, reviewer)
-                frozen = OpenTask.load(self.context.workspace, task.path, self.context.settings)
-            except (RecorderError, OSError) as error:
-                show_error(self, error)
-                return
+        def freeze(reviewer: str) -> OpenTask:
+            freeze_file(task.path, reviewer)
+            return OpenTask.load(self.context.workspace, task.path, self.context.settings)
+
+        def go(frozen: OpenTask) -> None:
             self._show_task(frozen)
             self._go(frozen, start)
+
+        if reviewer := ask_reviewer(self, self.context.settings):
+            run_job(self, lambda _: freeze(reviewer), go)
 
     def _open_agent(self) -> None:
         from recorder.gui.agent.window import AgentWindow  # Late: most visits to this page need none of it.
@@ -251,8 +262,13 @@ class RecordPage(Page):
         self.commands["end"].setEnabled(self.run is not None)
         self.commands["agent"].setEnabled(self.run is None)
         self._end_button.setVisible(self.run is not None)
-        for chooser in (self.plans, self.targets):
-            chooser.setEnabled(self.run is None)
+        self.plans.setEnabled(self.run is None and self.plans.count() > 0)
+        self.targets.setEnabled(self.run is None)
+
+    def _swap_widths(self, splitter: QSplitter) -> None:
+        """Each of the two tabs keeps its own."""
+        widths, self._other_widths = self._other_widths, splitter.sizes()
+        splitter.setSizes(widths)
 
     def _lay_out(self) -> None:
         to_plans = QPushButton(tr("Go to the Plan page"))
@@ -268,7 +284,8 @@ class RecordPage(Page):
         self.tabs, splitter = QTabWidget(), QSplitter(childrenCollapsible=False)
         self.tabs.addTab(self.steps, tr("Steps"))
         self.tabs.addTab(self.grid, tr("Coverage"))
-        self.tabs.currentChanged.connect(lambda index: splitter.setSizes([1000, 1] if index else [600, 400]))
+        self.tabs.currentChanged.connect(lambda: self._swap_widths(splitter))
+        splitter.setObjectName("columns")
         splitter.addWidget(self.tabs)
         splitter.addWidget(self.panel)
         splitter.setSizes([600, 400])

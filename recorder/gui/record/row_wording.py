@@ -1,6 +1,6 @@
 """Steps and attempts as rows of the Record page's lists."""
 
-from recorder.gui.attempt_wording import warnings_of
+from recorder.gui.attempt_wording import kind_name, warnings_of
 from recorder.gui.language import tr
 from recorder.gui.record.rows import Row
 from recorder.gui.record.task import OpenTask
@@ -43,7 +43,7 @@ def attempt_row(attempt: StoredAttempt, *, stale: bool) -> Row:
     when = attempt.record.created_at.astimezone().strftime("%m-%d %H:%M")
     details = [*warnings, *([starts[state.result]] if state else []), when]
     plain = tr("Agent") if attempt.record.source == "agent_exploration" else tr("Reference")
-    title = ": ".join(filter(None, (variant.kind, variant.deviation))) if variant else plain
+    title = ": ".join(filter(None, (kind_name(variant.kind), variant.deviation))) if variant else plain
     return Row(attempt.id, look[0], look[1], title, look[2], " · ".join(details), attempt)
 
 

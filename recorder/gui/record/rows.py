@@ -82,7 +82,7 @@ class _RowPainter(QStyledItemDelegate):
             painter.fillRect(body, tint)
         icon(row.icon, row.tone).paint(painter, QRect(body.left() + 10, body.center().y() - 10, 22, 22))
         text = QRect(body.left() + 42, body.center().y() - line, body.width() - 42 - _PADDING, line)
-        if row.evidence:
+        if row.evidence and text.width() > 4 * _THUMBNAIL.width():  # In a narrow list the words matter more.
             media = row.evidence.media()
             for side in ("after", "before"):
                 text.setRight(text.right() - _THUMBNAIL.width() - _PADDING)

@@ -1,17 +1,18 @@
 """The task, how to set it up, and a shortcut for doing so."""
 
 import subprocess
+from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 
-from recorder.base.errors import RecorderError
+from recorder.gui.jobs import run_job
 from recorder.gui.language import tr
 from recorder.gui.page import Context
 from recorder.gui.record.task import OpenTask
 from recorder.gui.theme import icon
-from recorder.gui.widgets import Text, show_error, tooltip
+from recorder.gui.widgets import Text, tooltip
 from recorder.practice.remote import PRACTICE_COMMAND, PRACTICE_TASK
 from recorder.recording.working_copy import fresh_copy, is_document
 
@@ -57,11 +58,10 @@ class SetUpBar(QFrame):
             self.close_practice()
             self._practice = subprocess.Popen([*PRACTICE_COMMAND, "--attached"], stdin=subprocess.PIPE)
             return
-        try:
-            copy = fresh_copy(self._context.workspace, self._task.plan, self._task.path)
-        except (RecorderError, OSError) as error:
-            show_error(self, error)
-            return
+        task, workspace = self._task, self._context.workspace
+        run_job(self, lambda _: fresh_copy(workspace, task.plan, task.path), self._show_copy)
+
+    def _show_copy(self, copy: Path) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(copy if is_document(copy) else copy.parent))
         self._context.notified.emit(tr("The fresh copy is {path}").format(path=copy))
 

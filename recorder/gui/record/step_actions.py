@@ -80,6 +80,7 @@ class StepActions(QObject):
         dialog.setWindowTitle(tr("Areas that the restore guide ignores"))
         dialog.resize(self._page.size() * 0.9)
         canvas = BoxCanvas(QImage(str(attempt.media()["before"])), ignored_areas(task.notes))
+        canvas.setAccessibleName(dialog.windowTitle())
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(dialog.accept)
         buttons.rejected.connect(dialog.reject)

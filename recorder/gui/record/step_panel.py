@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from recorder.gui.attempt_wording import has_unconfirmed_text, hint_text
+from recorder.gui.attempt_wording import has_unconfirmed_text, hint_text, kind_name
 from recorder.gui.commands import Command, Commands
 from recorder.gui.language import tr
 from recorder.gui.page import Context
@@ -167,9 +167,11 @@ class StepPanel(QFrame):
         self.mistakes.clear()
         others = [name for name in hints if name not in fitting]
         for title, names in ((tr("Fits this step"), fitting), (tr("Other kinds"), others)):
-            self.mistakes.addSection(title)
+            self.mistakes.addSeparator()
+            self.mistakes.addAction(title).setEnabled(False)  # A styled menu draws no section titles.
             for name in names:
-                self.mistakes.addAction(f"{name}\t{hints[name]}".replace("&", "&&"), partial(self._record, name))
+                text = tr("{kind}: {hint}").format(kind=kind_name(name), hint=hints[name])
+                self.mistakes.addAction(text.replace("&", "&&"), partial(self._record, name))
 
     def _record(self, kind: str) -> None:
         if self._step:

@@ -80,7 +80,7 @@ class CorrectionDialog(QDialog):
         grid.addWidget(self.events, 1, 1)
         grid.addWidget(Text(tr("Reviews made before a correction need another look."), tone="muted"), 2, 0, 1, 2)
         grid.addWidget(self.message, 3, 0, 1, 2)
-        grid.addLayout(row(self.remove, self.restore, None, cancel, save, spacing=6), 4, 0, 1, 2)
+        grid.addLayout(row(self.remove, self.restore, None, save, cancel, spacing=6), 4, 0, 1, 2)
         self.resize(960, 320)
 
     def _show_events(self, result: str | Exception) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QPushButton, QTextEdit, QVBoxLayout
 
+from recorder.gui.attempt_wording import kind_name
 from recorder.gui.language import tr
 from recorder.gui.review.wording import look_of, question_texts, remark_text
 from recorder.gui.theme import Tone, colour
@@ -56,7 +57,7 @@ class Disclosure(QFrame):
 
     def _write_intent(self, attempt: StoredAttempt) -> None:
         variant, start = attempt.variant, attempt.record.start_state
-        self._line(tr("Intent: {}").format(variant.kind if variant else tr("no deliberate change")))
+        self._line(tr("Intent: {}").format(kind_name(variant.kind) if variant else tr("no deliberate change")))
         if variant and variant.deviation:
             self._line(variant.deviation, "muted")
         if start:
@@ -72,7 +73,12 @@ class Disclosure(QFrame):
             for field, text in question_texts().items()
             if getattr(review, field) is not None
         ]
-        details = [review.category, *answers, *map(remark_text, remarks), review.time_text or tr("imported")]
+        details = [
+            kind_name(review.category or ""),
+            *answers,
+            *map(remark_text, remarks),
+            review.time_text or tr("imported"),
+        ]
         self._line(" · ".join(filter(None, details)), "muted")
 
     def _line(self, text: str, tone: Tone = "text", *, bold: bool = False, gap: int = 0) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QPlainTextEdit,
 
 from recorder.base.errors import RecorderError
 from recorder.base.progress import Progress
-from recorder.critic.opinions import NO_REASON, Adviser, UndecidedError
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import row, tool_button
 from recorder.gui.jobs import Job, run_job
@@ -62,6 +61,8 @@ class Opinion(QFrame):
             return
 
         def work(progress: Progress) -> Review:
+            from recorder.critic.opinions import Adviser  # Late, and on this thread: the critic is slow to import.
+
             with Adviser(workspace, server, progress) as adviser:
                 return adviser.opinion_of(StoredAttempt.load(attempt.folder))
 
@@ -75,9 +76,9 @@ class Opinion(QFrame):
         dialog.setWindowTitle(tr("Ask a model"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         note = tr("Any OpenAI-compatible server. It is sent the instructions, the code and the masked stills.")
-        form.addRow(Text(note, tone="muted", wrap=True))
-        form.addRow(buttons)
-        dialog.setLayout(form)
+        form.rows.addRow(Text(note, tone="muted", wrap=True))
+        form.rows.addRow(buttons)
+        dialog.setLayout(form.rows)
 
         def keep() -> None:
             try:
@@ -91,10 +92,12 @@ class Opinion(QFrame):
         buttons.accepted.connect(keep)
         buttons.rejected.connect(dialog.reject)
         dialog.finished.connect(dialog.deleteLater)
-        dialog.resize(460, 0)
+        dialog.resize(520, dialog.heightForWidth(520))
         dialog.open()
 
     def _show(self, opinion: Review) -> None:
+        from recorder.critic.opinions import NO_REASON
+
         if not self._reveal():
             self.dismiss()
             return
@@ -103,6 +106,8 @@ class Opinion(QFrame):
         self.commands["take-reason"].setEnabled(opinion.reason != NO_REASON)
 
     def _fail(self, error: Exception) -> None:
+        from recorder.critic.opinions import UndecidedError
+
         # Even a model that cannot decide says something about the attempt.
         if isinstance(error, UndecidedError) and not self._reveal():
             self.dismiss()

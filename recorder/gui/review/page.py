@@ -5,6 +5,7 @@ import math
 from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout
 
 from recorder.base.errors import RecorderError
@@ -13,7 +14,6 @@ from recorder.gui.jobs import Job, run_job
 from recorder.gui.language import tr, tr_error
 from recorder.gui.page import Context, Page
 from recorder.gui.review.agreement_dialog import AgreementDialog
-from recorder.gui.review.doubts_dialog import DoubtsDialog
 from recorder.gui.review.queue_panel import QueuePanel
 from recorder.gui.review.sitting import Sitting
 from recorder.gui.review.wording import look_of
@@ -50,6 +50,7 @@ class ReviewPage(Page):
         self.queue.picked.connect(self._go_to)
         self.sitting.reviewed.connect(self._advance)
         self.sitting.row_changed.connect(self.queue.show_draft)
+        self.sitting.sample.masked.connect(self.refresh)
 
     def _command_table(self) -> list[Command]:
         return [
@@ -64,20 +65,30 @@ class ReviewPage(Page):
             Command("refresh", tr("Look for new attempts and reviews"), self.refresh, ("F5",), "refresh"),
         ]
 
+    def submenus(self) -> dict[str, list[QAction]]:
+        named = self.commands.actions
+        return {
+            tr("Queue"): named("next", "previous", "queue", "search", "filters", "refresh"),
+            tr("Verdict"): self.sitting.form.commands.actions(),
+            tr("View"): named("side", "flip", "changes", "video", "zoom-in", "zoom-out", "fit", "overlays"),
+            tr("Evidence"): named("next-change", "previous-change", "mark-change", "mark-moment", "evidence"),
+            tr("Video"): named("play", "frame-back", "frame-forward", "slower", "faster", "loop"),
+            tr("Actions"): named("action-back", "action-forward", "action-still", "release", "correct"),
+            tr("Other attempts"): named("compare", "step-before", "step-after"),
+            tr("Model"): named("opinion", "take-reason", "doubts"),
+        }
+
     def _lay_out(self) -> None:
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.sitting)
         columns = QSplitter(handleWidth=8)
+        columns.setObjectName("columns")
         columns.addWidget(self.queue)
         columns.addWidget(self._stack)
         columns.setCollapsible(1, False)
         columns.setStretchFactor(1, 1)
         columns.setSizes([220, 1110])
-        self._splitters = {"review/columns": columns, "review/sitting": self.sitting}
-        for key, splitter in self._splitters.items():
-            if state := self.context.memory.value(key):
-                splitter.restoreState(state)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 6)
         layout.addWidget(columns)
@@ -91,8 +102,6 @@ class ReviewPage(Page):
         if self.sitting.attempt:
             self._wanted = self.sitting.attempt.id
         self._show_nothing(tr("Reading the workspace…"))  # Another page may want to delete the open clip.
-        for key, splitter in self._splitters.items():
-            self.context.memory.setValue(key, splitter.saveState())
 
     def shut_down(self) -> None:
         self.leave()
@@ -267,6 +276,8 @@ class ReviewPage(Page):
         dialog.open()
 
     def _show_doubts(self) -> None:
+        from recorder.gui.review.doubts_dialog import DoubtsDialog  # Late: the critic is slow to import.
+
         dialog = DoubtsDialog(self, self.context, self.desk)
         dialog.picked.connect(self.context.review_requested)
         dialog.show()

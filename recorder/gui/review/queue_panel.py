@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from recorder.base.errors import RecorderError
-from recorder.gui.attempt_wording import source_name
+from recorder.gui.attempt_wording import kind_name, source_name
 from recorder.gui.commands import Commands
 from recorder.gui.controls import Chooser, compact, row, tool_button
 from recorder.gui.language import tr, tr_error
@@ -110,6 +110,7 @@ class QueuePanel(QWidget):
         values["reviewer"] = {vote.reviewer for each in rows for vote in each.votes}
         texts = {field: {value: value for value in sorted(found) if value} for field, found in values.items()}
         texts["source"] = {source: source_name(source) for source in texts["source"]}
+        texts["kind"] = {kind: kind_name(kind) for kind in texts["kind"]}
         texts["label"] = {label: look_of(label).text for label in ("success", "failure", "unusable")}
         for field, chooser in self.choosers.items():
             chooser.offer({"": tr("Any")} | texts[field])

@@ -11,12 +11,14 @@ from recorder.gui.controls import tool_button
 from recorder.gui.jobs import Job, run_job
 from recorder.gui.language import tr
 from recorder.gui.page import Context
+from recorder.gui.privacy.dialog import PrivacyDialog
 from recorder.gui.review.header import Header
 from recorder.gui.review.scene import Comparison
 from recorder.gui.review.viewer import EvidenceViewer
 from recorder.review.blindness import Reveal
 from recorder.review.related import neighbour_of, reference_of
 from recorder.store.catalogue import Catalogue
+from recorder.store.logs import note_author
 from recorder.store.stored import StoredAttempt
 
 
@@ -25,6 +27,7 @@ class SampleView(QWidget):
 
     moved = Signal()
     """The view went aside, or came back."""
+    masked = Signal()
 
     def __init__(self, context: Context, reveal: Callable[[Reveal], bool]) -> None:
         """``reveal`` records a glance before it is shown, and says whether that worked."""
@@ -40,7 +43,7 @@ class SampleView(QWidget):
         self.commands = Commands(self, self._command_table())
         self._compare_button = tool_button(self.commands, "compare", icon_only=True, toggle=True)
         steps = (tool_button(self.commands, name, icon_only=True) for name in ("step-before", "step-after"))
-        self.header = Header(*steps, self._compare_button)
+        self.header = Header(*steps, self._compare_button, tool_button(self.commands, "privacy", icon_only=True))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.header)
@@ -52,6 +55,7 @@ class SampleView(QWidget):
             Command("compare", tr("Compare with the reference (a reveal)"), self._compare, ("R",), "compare"),
             Command("step-before", tr("Look at the step before (a reveal)"), partial(walk, -1), (",",), "arrow-left"),
             Command("step-after", tr("Look at the step after (a reveal)"), partial(walk, 1), (".",), "arrow-right"),
+            Command("privacy", tr("Mask or hide…"), self._open_privacy, ("H",), "eye-off-outline"),
         ]
 
     @property
@@ -114,6 +118,13 @@ class SampleView(QWidget):
             self._context.notified.emit(tr("No step was recorded there."))
         elif self._reveal("neighbours"):
             self._show(neighbour, distance)
+
+    def _open_privacy(self) -> None:
+        """For the attempt on screen, which is where the private thing was seen."""
+        if scene := self.viewer.scene:
+            dialog = PrivacyDialog(self, self._context.workspace, scene.attempt, note_author(self._context.settings))
+            dialog.finished.connect(self.masked)
+            dialog.open()
 
     def _with_task(self, then: Callable[[StoredAttempt, Catalogue], None]) -> None:
         self._cancel()

@@ -39,6 +39,7 @@ class Sitting(QSplitter):
 
     def __init__(self, context: Context, desk: Desk) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=8)
+        self.setObjectName("sitting")
         self._context, self._desk = context, desk
         self.attempt: StoredAttempt | None = None
         self._upcoming: Sequence[StoredAttempt] = ()

@@ -6,6 +6,7 @@ from typing import get_args
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QPushButton, QVBoxLayout, QWidget
 
+from recorder.gui.attempt_wording import kind_name
 from recorder.gui.commands import Command, Commands
 from recorder.gui.controls import Chooser, compact, row, tool_button
 from recorder.gui.language import tr
@@ -33,7 +34,7 @@ class VerdictForm(QWidget):
         super().__init__()
         self._draft = Draft()
         self.reason = ReasonBox()
-        categories = {name: name for name in (*CATEGORIES, *extra_categories)}
+        categories = {name: kind_name(name) for name in (*CATEGORIES, *extra_categories)}
         self.category = Chooser(tr("Failure category"), {"": tr("Failure category…")} | categories)
         self.marks, self.message = ElidedText(tone="muted"), Text(tone="bad", wrap=True)
         self.settle = QCheckBox(tr("Settle the conflict (keeps the votes)"))

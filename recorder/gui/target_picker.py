@@ -2,7 +2,7 @@
 
 import contextlib
 
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QVBoxLayout, QWidget
 
 from recorder.base.errors import RecorderError
@@ -12,7 +12,7 @@ from recorder.capture.camera import Target
 from recorder.gui.box_canvas import BoxCanvas
 from recorder.gui.desktop_units import screen_of
 from recorder.gui.language import tr
-from recorder.gui.widgets import Text, show_error, to_qimage
+from recorder.gui.widgets import Text, bring_back, hide_windows, show_error, to_qimage
 from recorder.media.images import Pixels, size_of
 
 _MEMORY_KEY = "record/target"
@@ -26,6 +26,7 @@ class AreaDialog(QDialog):
         self.setWindowTitle(tr("Choose the area"))
         self._area = Area(box=monitor.box, size=size_of(pixels))
         self._canvas = BoxCanvas(to_qimage(pixels))
+        self._canvas.setAccessibleName(self.windowTitle())
         self._canvas.changed.connect(self._drawn)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -55,6 +56,8 @@ class AreaDialog(QDialog):
 
 
 class TargetPicker(QComboBox):
+    chosen = Signal()
+
     def __init__(self, memory: QSettings) -> None:
         super().__init__()
         self.setAccessibleName(tr("What to record"))
@@ -62,11 +65,18 @@ class TargetPicker(QComboBox):
         self._memory = memory
         self._choices: list[Target | Monitor] = []
         self.target = Target()
-        with contextlib.suppress(ValueError):
-            self.target = Target.model_validate_json(str(memory.value(_MEMORY_KEY, "{}")))
+        self._hidden: list[QWidget] = []
         self.activated.connect(self._chosen)
 
-    def refresh(self) -> None:
+    def recall(self) -> None:
+        with contextlib.suppress(ValueError):
+            self.target = Target.model_validate_json(str(self._memory.value(_MEMORY_KEY, "{}")))
+        self._refresh()
+
+    def remember(self) -> None:
+        self._memory.setValue(_MEMORY_KEY, self.target.model_dump_json())
+
+    def _refresh(self) -> None:
         try:
             monitors = open_desktop().monitors() if has_display() else []
         except RecorderError:  # Starting a run says why.
@@ -93,9 +103,9 @@ class TargetPicker(QComboBox):
     def _chosen(self, index: int) -> None:
         choice = self._choices[index]
         if isinstance(choice, Target):
-            self._remember(choice)
+            self._take(choice)
         else:
-            self.window().hide()
+            self._hidden = hide_windows()
             QTimer.singleShot(_HIDING_MS, self, lambda: self._draw_area(choice))
 
     def _draw_area(self, monitor: Monitor) -> None:
@@ -103,20 +113,20 @@ class TargetPicker(QComboBox):
             with contextlib.closing(open_desktop().screen()) as screen:
                 dialog = AreaDialog(self, monitor, screen.grab(monitor.box))
         except RecorderError as error:
-            self.window().show()
+            bring_back(self._hidden, self.window())
             show_error(self, error)
             return
 
         def finished(accepted: int) -> None:
-            self._remember(Target(box=dialog.box) if accepted else self.target)
-            self.window().show()
+            self._take(Target(box=dialog.box) if accepted else self.target)
+            bring_back(self._hidden, self.window())
             dialog.deleteLater()
 
         dialog.finished.connect(finished)
         dialog.showFullScreen()
         dialog.activateWindow()
 
-    def _remember(self, target: Target) -> None:
+    def _take(self, target: Target) -> None:
         self.target = target
-        self._memory.setValue(_MEMORY_KEY, target.model_dump_json())
-        self.refresh()
+        self._refresh()
+        self.chosen.emit()

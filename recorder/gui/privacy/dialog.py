@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 )
 
 from recorder.base.geometry import Box
-from recorder.gui.dataset.mask_canvas import MaskCanvas
 from recorder.gui.jobs import run_job
 from recorder.gui.language import tr, tr_error
+from recorder.gui.privacy.mask_canvas import MaskCanvas
 from recorder.gui.theme import Tone, icon
 from recorder.gui.widgets import Text, to_qimage, tooltip
 from recorder.store.notes import TaskNote
@@ -38,7 +38,7 @@ class _Advice:
 
 
 class PrivacyDialog(QDialog):
-    """Every change is saved at once. Any page may open it."""
+    """Every change is saved at once."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, attempt: StoredAttempt, author: str) -> None:
         super().__init__(parent)

@@ -1,0 +1,1 @@
+"""Masking and hiding, for any page that shows an attempt."""
