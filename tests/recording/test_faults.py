@@ -97,6 +97,20 @@ def test_the_display_going_away_keeps_the_take(second_take):
     assert done(assert_first_is_whole_and_second_kept(second_take)) == [("write", "second take")]
 
 
+def test_the_display_going_away_under_the_prompter_keeps_the_take_and_leaves_no_process(display, workspace):
+    show_scene(display, "typing")
+    recording = Recording(display, workspace, write_plan(workspace), gui=True)
+    recording.first = recording.take(lambda: display.type("one"))
+    recording.start()
+    worker = capture_process(recording)
+    (server,) = [child for child in psutil.Process().children() if child.name() == "Xvfb"]
+    server.kill()
+    assert recording.process.wait(60) == 1
+    assert "The display went away" in recording.errors
+    wait_for(lambda: has_ended(worker))
+    assert_first_is_whole_and_second_kept(recording)
+
+
 def test_a_disk_that_takes_no_more_stops_the_run_and_keeps_what_was_written(display, second_take):
     capture_process(second_take).rlimit(psutil.RLIMIT_FSIZE, (2000, 2000))
     display.type(" and more")

@@ -1,5 +1,6 @@
 """A run under the prompter with no main window, as `record` and `demo` make it."""
 
+from recorder.base.errors import RecorderError
 from recorder.gui.app import application, on_interrupt
 from recorder.gui.jobs import stop_jobs
 from recorder.gui.prompter.prompted_run import PromptedRun
@@ -21,8 +22,10 @@ def run_prompted(request: Request, listener: Listener) -> None:
     run.reported.connect(on_report)
     run.start()
     with on_interrupt(lambda: run.send(Ask(action="quit"))):
-        app.exec()
+        display_lost = app.exec() != 0  # Qt ends the loop itself, before the capture process can say why.
     stop_jobs()
     run.dispose()
     if last.error:
         raise last.error
+    if display_lost:
+        raise RecorderError("The display went away.", fix="Saved attempts are safe. Start the run again.")
