@@ -4,8 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import av
 from av.video.reformatter import VideoReformatter

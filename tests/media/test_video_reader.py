@@ -79,6 +79,18 @@ def test_another_recorders_clip_with_reordered_frames(tmp_path, name):
         assert [number_on(reader.frame(number)) for number in order] == order
 
 
+def test_a_title_that_is_not_utf8_does_not_matter(tmp_path):
+    clip = tmp_path / "titled.mkv"
+    with av.open(str(clip), "w") as container:
+        container.metadata["title"] = "TITLE!"
+        stream = container.add_stream("libx264", rate=30)
+        stream.codec_context.width, stream.codec_context.height = 160, 48
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(numbered(7, (160, 48)), "bgra")) + stream.encode(None))
+    clip.write_bytes(clip.read_bytes().replace(b"TITLE!", "第一步".encode("gbk")))
+    with VideoReader(clip, (160, 48)) as reader:
+        assert number_on(reader.frame(0)) == 7
+
+
 @pytest.mark.parametrize("content", [None, b"", b"not a clip" * 99, b"ffconcat version 1.0\nfile video.mp4\n"])
 def test_what_is_no_clip_is_refused_by_name(clip, content):
     path = clip[0].with_name("bad.mp4")
