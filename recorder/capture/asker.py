@@ -26,6 +26,7 @@ class Asker:
         self._open_inspector = open_inspector
         self._threads: list[threading.Thread] = []
         self._busy_since: dict[_Questions, float] = {}
+        self._last_answer: Future[Any] | None
         self._start()
 
     def ask(self, question: Callable[[Inspector], T]) -> Future[T | None]:
@@ -45,7 +46,7 @@ class Asker:
 
     def _start(self) -> None:
         self._questions: _Questions = queue.SimpleQueue()
-        self._last_answer: Future[Any] | None = None
+        self._last_answer = None
         self._threads.append(threading.Thread(target=self._serve, args=[self._questions], name="asker", daemon=True))
         self._threads[-1].start()
 

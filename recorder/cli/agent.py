@@ -72,7 +72,16 @@ def run(
         raise RecorderError("The agent needs a plan or a task.", fix="Give PLAN, or else --task TEXT --software NAME.")
     opened, parts = open_workspace(workspace), _parts(without or ())
     options = Options(
-        max_steps or 0, max_calls or 0, parts, threshold, image_size, coordinates, max_tokens, not yes, not yes, virtual
+        max_steps or 0,
+        max_calls or 0,
+        parts,
+        threshold,
+        image_size=image_size,
+        coordinates=coordinates,
+        max_tokens=max_tokens,
+        confirm=not yes,
+        attended=not yes,
+        command=virtual,
     )
     if plan_path:
         plan = load_plan(plan_path)

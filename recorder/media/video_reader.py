@@ -22,7 +22,7 @@ _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__
 def open_clip(path: Path, *, decoding: bool = True) -> av.container.InputContainer:
     """FFmpeg decodes a frame on opening, which is most of the cost for a caller that wants only packets and times."""
     options = {"format_whitelist": _CONTAINERS} | ({} if decoding else {"skip_frame": "all"})
-    return av.open(str(path), options=options, **_ANY_METADATA)
+    return cast(av.container.InputContainer, av.open(str(path), options=options, **_ANY_METADATA))
 
 
 class VideoReader:

@@ -1,9 +1,9 @@
 """A run, as the app and the command line see it: a capture process to give orders to and get reports from."""
 
 import contextlib
+import os
 import queue
 import signal
-import os
 import subprocess
 import sys
 import threading
