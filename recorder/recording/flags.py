@@ -12,6 +12,7 @@ from recorder.store.attempt import Flag
 UNCONFIRMED_TEXT = "unconfirmed-text"
 _NOTABLE_SHARE_OF_SCREEN = 0.01
 _NOTABLE_SHARE_OF_FRAMES = 0.2
+_NOTABLE_FRAMES = 15  # An application that opens a dialog can starve the recorder of a few.
 # A chained take can begin while the last step's effect is still coming in.
 _AFTERMATH_SECONDS = 0.3
 
@@ -45,7 +46,7 @@ def capture_flags(ended: Ended, events: Sequence[Event], actions: Sequence[Actio
     elif take.was_blind:
         yield Flag(code="screen-hidden", message="The system hid the screen for a part of the take.")
     if dropped := take.frames_dropped:
-        notable = dropped >= 5 and dropped > _NOTABLE_SHARE_OF_FRAMES * (frames + dropped)
+        notable = dropped >= _NOTABLE_FRAMES and dropped > _NOTABLE_SHARE_OF_FRAMES * (frames + dropped)
         message = f"{dropped} of {frames + dropped} frames were dropped; the times are still true."
         yield Flag(code="frames-dropped", message=message, level="warning" if notable else "info")
     if take.stills_skipped:
