@@ -10,6 +10,7 @@ from PySide6.QtGui import QActionGroup, QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QSplitter, QStackedWidget, QToolBar
 
 from recorder.gui.commands import Command, Commands
+from recorder.gui.identity import ReviewerButton
 from recorder.gui.jobs import stop_jobs
 from recorder.gui.language import tr
 from recorder.gui.page import Context, Page
@@ -113,6 +114,9 @@ class MainWindow(QMainWindow):
         where.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         where.setAccessibleName(tr("Workspace"))
         bar.addWidget(where)
+        self.reviewer = ReviewerButton(self.context.settings)
+        self.reviewer.switched.connect(self._reenter_page)
+        bar.addWidget(self.reviewer)
         self.addToolBar(bar)
         file = self.menuBar().addMenu(tr("&File"))
         file.addAction(self.commands["open"])
@@ -162,6 +166,7 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def _reenter_page(self) -> None:
+        self.reviewer.follow_settings()
         if self.page:
             self.page.leave()
             self.page.enter()
@@ -177,6 +182,7 @@ class MainWindow(QMainWindow):
         """On first start. A link, not a dialog: it should not stand between the user and the app."""
         offer = self.commands.button("doctor")
         offer.setText(tr("First time here? Check that this computer records faithfully"))
+        offer.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # A stray Space must not start it; the Help menu has it too.
         offer.clicked.connect(offer.deleteLater)
         self.statusBar().addPermanentWidget(offer)
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractSpinBox,
     QComboBox,
+    QInputDialog,
     QLineEdit,
     QPlainTextEdit,
     QProgressBar,
@@ -74,6 +75,15 @@ def test_keys_are_rebound_in_the_settings_dialog_and_a_clash_is_refused(window, 
     assert (context.settings.keys.next, context.settings.capture.fps) == ("pause", 15)
     assert context.settings.language == "zh-CN"
     assert load_settings() == context.settings
+
+
+def test_the_reviewer_is_in_view_and_a_click_hands_the_desk_to_another(window, monkeypatch, wait):
+    page = window.show_page("review")
+    assert window.reviewer.text() == "r1"
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("R&D", True))
+    window.reviewer.click()
+    assert (window.reviewer.text(), load_settings().reviewer) == ("R&&D", "R&D")
+    wait(lambda: page.desk.reviewer == "r&d")
 
 
 def test_the_area_chosen_in_the_settings_is_the_record_page_s_once_saved(window, monkeypatch):

@@ -39,7 +39,7 @@ from recorder.gui.review.wording import look_of
 from recorder.gui.theme import icon
 from recorder.gui.widgets import EmptyState, Text, message_box
 from recorder.store.logs import note_author
-from recorder.store.privacy import delete_attempt, goes_with
+from recorder.store.privacy import delete_attempt, goes_with, trajectory_of
 from recorder.store.reviews import Choice
 from recorder.store.stored import StoredAttempt
 
@@ -251,16 +251,17 @@ class DatasetPage(Page):
             run_job(self, lambda _: StoredAttempt.load(Path(row.folder)), show)
 
     def _ask_delete(self) -> None:
-        def load(folder: str) -> tuple[StoredAttempt, int]:
-            attempt = StoredAttempt.load(Path(folder))
-            return attempt, len(goes_with(self.context.workspace, attempt))
+        def load(folder: str) -> tuple[StoredAttempt, int, bool]:
+            attempt, workspace = StoredAttempt.load(Path(folder)), self.context.workspace
+            return attempt, len(goes_with(workspace, attempt)), bool(trajectory_of(workspace, attempt))
 
         if row := self.attempts.current:
             run_job(self, lambda _: load(row.folder), lambda loaded: self._confirm_delete(*loaded))
 
-    def _confirm_delete(self, attempt: StoredAttempt, re_pairings: int) -> None:
+    def _confirm_delete(self, attempt: StoredAttempt, re_pairings: int, has_log: bool) -> None:
         text = tr("Delete attempt {} for good?\n\n{}\n\nIts pictures, clip and reviews cannot be brought back.")
         others = tr(" Re-pairings that go with it: {}.").format(re_pairings) if re_pairings else ""
+        others += tr(" The log of the agent's run goes with it.") if has_log else ""
         box = message_box(self, QMessageBox.Icon.Warning, text.format(attempt.id, attempt.instructions.step) + others)
         confirm = box.addButton(tr("Delete for good"), QMessageBox.ButtonRole.DestructiveRole)
         box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))

@@ -192,9 +192,9 @@ class PlanEditor(QWidget):
     def _go_to(self, line: int) -> None:
         self.settle()
         self._select_line(line)
-        self.text.go_to(line, end=True)
-        on_item = any(item.line == line for item in self.opened.document.outline.items)
-        (self.tree if on_item and self.tree.isEnabled() else self.text).setFocus()
+        in_tree = self.tree.isEnabled() and any(item.line == line for item in self.opened.document.outline.items)
+        self.text.go_to(line, end=not in_tree)
+        (self.tree if in_tree else self.text).setFocus()
 
     def _text_typed(self) -> None:
         document, line = self.opened.document, self.text.line()

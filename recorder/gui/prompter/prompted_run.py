@@ -121,7 +121,8 @@ class PromptedRun(QObject):
                 self._unconfirmed.append(attempt.id)
             if attempt.variant and not attempt.variant.deviation and not saved.set_aside:
                 self._undescribed = attempt.id
-            done = tr("Step {number} set aside.") if saved.set_aside else tr("Step {number} saved.")
+            kept = tr("A variant of step {number} saved.") if attempt.variant else tr("Step {number} saved.")
+            done = tr("Step {number} set aside.") if saved.set_aside else kept
             flags = [flag for flag in saved.flags if flag.level == "warning" or flag.code == "unchanged"]
             said = [tr_message(flag.message) for flag in flags]
             message = sentences(done.format(number=attempt.record.step.index + 1), *said)
