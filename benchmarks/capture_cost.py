@@ -78,9 +78,12 @@ def _measure_scene(scene: str) -> Iterator[Figure]:
         yield Figure(f"{scene}: ffmpeg's CPU", (theirs - alone) / SECONDS, "core")
         yield Figure(f"{scene}: our CPU against ffmpeg's", (ours - alone) / (theirs - alone), at_most=_TARGETS[scene])
         record = attempt.record
-        if scene == "typing" and record.video:
-            size = attempt.path(record.video).stat().st_size
-            yield Figure("typing: our clip's size against ffmpeg's", size / their_size, at_most=0.5)
+        if scene != "still" and record.video:
+            share = attempt.path(record.video).stat().st_size / their_size
+            yield Figure(
+                f"{scene}: our clip's size against ffmpeg's", share, at_most=0.5 if scene == "typing" else None
+            )
+        if scene == "typing":
             yield Figure("typing: last frame against the after-still (PSNR)", _text_fidelity(attempt), "dB")
         if scene == "scrolling":
             yield Figure("scrolling: frames lost", max(100 - 100 * record.frames / (30 * record.duration), 0), "%", 2)

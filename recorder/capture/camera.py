@@ -21,6 +21,8 @@ _MEMORY_BYTES = 50_000_000
 # once that has shown something, and half as often each time that it shows nothing.
 _LEAST_TRUST_SECONDS, _FIRST_TRUST_SECONDS, _MOST_TRUST_SECONDS = 0.01, 1.0, 4.0
 _RESTING_POINTER_SECONDS = 0.2
+# A part must be patched into a copy of the picture; above this share of it, grabbing the whole is cheaper.
+_PART_WORTH_PATCHING = 0.5
 
 
 class Target(Model):
@@ -128,7 +130,10 @@ class Camera:
 
     def _refreshed(self, pixels: Pixels, part: Box) -> tuple[Pixels, Box | None]:
         """The picture with one part of the desktop grabbed anew, and what changed in it."""
-        whole, grabbed = self.area.box, self._screen.grab(part)
+        whole = self.area.box
+        if part.width * part.height > _PART_WORTH_PATCHING * whole.width * whole.height:
+            part = whole
+        grabbed = self._screen.grab(part)
         if part == whole:
             if grabbed.shape != pixels.shape:
                 raise RecorderError("The screen's size changed.")

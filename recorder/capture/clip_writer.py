@@ -5,11 +5,10 @@ from collections import deque
 from dataclasses import replace
 from pathlib import Path
 
-from recorder.base.geometry import Box, Point
+from recorder.base.geometry import Box
 from recorder.capture.camera import Frame
 from recorder.capture.journal import LIVE_VIDEO, LineFile, Mark
-from recorder.media.images import Pixels, size_of
-from recorder.media.pointer import PointerShape, draw_pointer
+from recorder.media.images import size_of
 from recorder.media.video_writer import VideoWriter
 
 _BACKLOG_BYTES = 50_000_000
@@ -24,9 +23,6 @@ class ClipWriter:
         self._covered: float | None = None
         self._ending = False
         self._wake = threading.Condition()
-        self._canvas: Pixels | None = None
-        self._pointer: tuple[PointerShape, Point] | None = None
-        self._pointer_box: Box | None = None
         self.dropped = 0
         self.error: Exception | None = None
         self._thread = threading.Thread(target=self._run, name="clip", daemon=True)
@@ -81,25 +77,8 @@ class ClipWriter:
                 self.error = self.error or error
 
     def _encode(self, writer: VideoWriter, frame: Frame) -> None:
-        pointer_box = frame.pointer[0].box_at(frame.pointer[1]) if frame.pointer else None
-        touched = frame.changed and pointer_box and frame.changed.overlap(pointer_box)
-        redraw = self._canvas is None or frame.pointer != self._pointer or bool(touched)
-        changed = _union(frame.changed, *((self._pointer_box, pointer_box) if redraw else ())) or Box(0, 0, 0, 0)
-        if self._canvas is None:
-            self._canvas = frame.pixels.copy()
-        elif self._canvas.shape != frame.pixels.shape:
-            # The resolution changed. The clip keeps its size, so that positions in it stay true.
-            changed = Box(0, 0, *size_of(self._canvas))
-            part = frame.pixels[changed.slices]
-            self._canvas[:] = 0
-            self._canvas[: part.shape[0], : part.shape[1]] = part
-        else:
-            self._canvas[changed.slices] = frame.pixels[changed.slices]
-        if frame.pointer and (redraw or self._canvas.shape != frame.pixels.shape):
-            draw_pointer(self._canvas, *frame.pointer)
-        self._pointer, self._pointer_box = frame.pointer, pointer_box
         time = max(frame.t - self._origin, 0.0)
-        writer.write(self._canvas, time, changed)
+        writer.write(frame.pixels, time, frame.changed or Box(0, 0, 0, 0), frame.pointer)
         self._journal.add(Mark(clip_until=round(time, 4)))
 
 

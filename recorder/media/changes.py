@@ -70,7 +70,7 @@ def _changed_band(first: Pixels, second: Pixels, tolerance: int) -> tuple[int, M
 
 
 def _words(pixels: Pixels) -> NDArray[np.uint32]:
-    return np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
+    return (pixels if pixels.strides[-1] == 1 else pixels.copy()).view(np.uint32)[..., 0]
 
 
 def _bounds(mask: Mask, left: int, top: int) -> Box | None:

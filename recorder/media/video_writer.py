@@ -14,8 +14,9 @@ import av
 import numpy as np
 from av.video.reformatter import Colorspace, VideoReformatter
 
-from recorder.base.geometry import Box
-from recorder.media.images import Pixels
+from recorder.base.geometry import Box, Point
+from recorder.media.images import Pixels, size_of
+from recorder.media.pointer import PointerShape, draw_pointer
 
 _TICKS = 1000
 _TIME_BASE = Fraction(1, _TICKS)
@@ -23,14 +24,19 @@ _BT709 = 1
 # Short enough to step backwards quickly, long enough that key frames do not dominate the size.
 _KEY_FRAME_INTERVAL = 120
 
+_Pointer = tuple[PointerShape, Point]
+
 
 class VideoWriter:
     def __init__(self, path: Path, size: tuple[int, int], quality: int = 27) -> None:
         """H.264 needs even sides, so an odd one gains a row or column: pixel positions stay those of the stills."""
+        self._size = size
         self._width, self._height = (side + side % 2 for side in size)
         self._container = av.open(str(path), "w", format="nut", options={"flush_packets": "1"})
         # A constant quantiser keeps small text equally sharp in every frame, and costs half of what CRF does.
         options = {"preset": "ultrafast", "tune": "zerolatency", "qp": str(quality), "g": str(_KEY_FRAME_INTERVAL)}
+        # The preset's own search loses scrolled text. The wider one finds it, which saves more time than it takes.
+        options["x264-params"] = "me=umh"
         self._stream = self._container.add_stream("libx264", rate=30, options=options)
         codec = self._stream.codec_context
         codec.width, codec.height, codec.pix_fmt = self._width, self._height, "yuv420p"
@@ -39,33 +45,52 @@ class VideoWriter:
         codec.thread_count = 1 if self._width * self._height <= 2560 * 1440 else 2
         self._frame = av.VideoFrame(self._width, self._height, "yuv420p")
         self._converter = VideoReformatter()
+        self._pointer: _Pointer | None = None
         self._last_tick = -1
         self.frames = 0
 
-    def write(self, pixels: Pixels, time: float, changed: Box | None = None) -> None:
-        """``changed`` bounds what differs from the frame before; only those rows are converted."""
-        top, bottom = (0, self._height) if changed is None or not self.frames else (changed.top, changed.bottom)
-        top, bottom = max(top - top % 16, 0), min(bottom + -bottom % 16, self._height)
-        if bottom > top:
-            self._convert(pixels[top:bottom], top, bottom)
+    def write(self, pixels: Pixels, time: float, changed: Box | None = None, pointer: _Pointer | None = None) -> None:
+        """``changed`` bounds what differs from the frame before; only those rows, and the pointer's, are converted."""
+        if size_of(pixels) != self._size:
+            pixels, changed = _cut_or_padded(pixels, self._size), None
+        fresh = self._rows(changed) if changed and self.frames else range(self._height)
+        self._convert(pixels[fresh.start : fresh.stop], fresh)
+        moved = pointer != self._pointer
+        if self._pointer and moved:
+            left = self._rows(self._pointer[0].box_at(self._pointer[1]))
+            self._convert(pixels[left.start : left.stop], left)
+        if pointer:
+            shape, (x, y) = pointer
+            rows = self._rows(shape.box_at((x, y)))
+            if moved or (rows.start < fresh.stop and fresh.start < rows.stop):
+                band = pixels[rows.start : rows.stop].copy()
+                draw_pointer(band, shape, (x, y - rows.start))
+                self._convert(band, rows)
+        self._pointer = pointer
         self._last_tick = max(round(time * _TICKS), self._last_tick + 1)
         self._frame.pts, self._frame.time_base = self._last_tick, _TIME_BASE
         self._container.mux(self._stream.encode(self._frame))
         self.frames += 1
 
-    def _convert(self, rows: Pixels, top: int, bottom: int) -> None:
-        padding = (0, bottom - top - rows.shape[0]), (0, self._width - rows.shape[1]), (0, 0)
+    def _rows(self, box: Box) -> range:
+        """The rows of the box, widened to whole macroblocks."""
+        return range(max(box.top - box.top % 16, 0), min(max(box.bottom + -box.bottom % 16, 0), self._height))
+
+    def _convert(self, band: Pixels, rows: range) -> None:
+        if not rows:
+            return
+        padding = (0, len(rows) - band.shape[0]), (0, self._width - band.shape[1]), (0, 0)
         if padding[0][1] or padding[1][1]:
-            rows = np.pad(rows, padding, mode="edge")
-        source = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(rows), format="bgra")
+            band = np.pad(band, padding, mode="edge")
+        source = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(band), format="bgra")
         converted = self._converter.reformat(
             source, format="yuv420p", dst_colorspace=Colorspace.ITU709, interpolation="AREA", threads=1
         )
-        if bottom - top == self._height:
+        if len(rows) == self._height:
             self._frame = converted
             return
         for index, (part, whole) in enumerate(zip(converted.planes, self._frame.planes, strict=True)):
-            first = top // 2 if index else top
+            first = rows.start // 2 if index else rows.start
             _samples(whole)[first : first + part.height] = _samples(part)
 
     def close(self) -> None:
@@ -74,6 +99,12 @@ class VideoWriter:
                 self._container.mux(self._stream.encode(None))
         finally:
             self._container.close()
+
+
+def _cut_or_padded(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    """When the resolution changes the clip keeps its size, so that positions in it stay true."""
+    part = pixels[: size[1], : size[0]]
+    return np.pad(part, ((0, size[1] - part.shape[0]), (0, size[0] - part.shape[1]), (0, 0)))
 
 
 def _samples(plane: av.video.plane.VideoPlane) -> Pixels:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from recorder.base.geometry import Box
+from recorder.media.pointer import PointerShape, draw_pointer
 from recorder.media.video_writer import VideoWriter, finish_clip
 from tests.support.video import decode, duration_of
 
@@ -52,3 +53,26 @@ def test_a_live_file_cut_anywhere_gives_the_frames_that_were_whole(tmp_path):
         assert finish_clip(cut, tmp_path / "clip.mp4", whole / 10 - 0.05) == whole, length
         if whole:
             assert len(list(decode(tmp_path / "clip.mp4"))) == whole
+
+
+@pytest.mark.parametrize("size", [(96, 80), (101, 75)])
+def test_converting_only_what_changed_gives_the_clip_of_whole_pictures_with_the_pointer_drawn(tmp_path, size):
+    random = np.random.default_rng(1)
+    shapes = [PointerShape(random.integers(0, 256, (side, side, 4), np.uint8), (3, 5)) for side in (9, 24)]
+    partial, whole = (VideoWriter(tmp_path / name, size, quality=0) for name in ("partial", "whole"))
+    pixels, pointer = np.zeros((size[1], size[0], 4), np.uint8), None
+    for number in range(200):
+        changed = Box(*random.integers(0, 60, 2).tolist(), *random.choice([0, 1, 7, 120], 2).tolist())
+        pixels[changed.slices] = random.integers(0, 256, 4)
+        moved = shapes[random.integers(2)], (int(random.integers(size[0])), int(random.integers(size[1])))
+        pointer = (pointer, moved, None)[random.choice(3, p=[0.5, 0.4, 0.1])]
+        drawn = pixels.copy()
+        if pointer:
+            draw_pointer(drawn, *pointer)
+        partial.write(pixels, number / 30, changed, pointer)
+        whole.write(drawn, number / 30)
+    partial.close()
+    whole.close()
+    ours, expected = (np.array([each for _, each in decode(tmp_path / name)], int) for name in ("partial", "whole"))
+    assert len(ours) == 200
+    assert np.abs(ours - expected).max() <= 4  # FFmpeg rounds the colour of a picture's last row differently.
