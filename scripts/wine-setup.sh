@@ -1,5 +1,6 @@
 #!/bin/bash
-# Builds Windows CPython 3.11 with the project's pinned libraries, for Debian 12's Wine 8.
+# Builds Windows CPython with the project's pinned libraries, for Debian 12's Wine 8. It is a new Python, as most
+# Windows users have, and gets newer libraries than the 3.11 of the Linux tests.
 # Usage: wine-setup.sh DIR; then, on an X display, DIR/wpy -m pytest …
 # Needs wine, binutils, micromamba and uv. Each part is made once, and again when what it is made from changes.
 set -euo pipefail
@@ -7,6 +8,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 mkdir -p "$1"
 cd "$1"
 folder=$PWD
+python=3.14
 packages=py/Lib/site-packages
 
 # made STAMP FILE…: whether STAMP records these files as they are now.
@@ -21,13 +23,14 @@ dll() {
 
 if ! made python.stamp "$root/scripts/wine-setup.sh"; then
     rm -rf py libraries.stamp
-    micromamba create -qy -r "$folder/mamba" -p "$folder/py" --platform win-64 -c conda-forge python=3.11 icu=78
+    micromamba create -qy -r "$folder/mamba" -p "$folder/py" --platform win-64 -c conda-forge python=$python icu=78
+    rm py/DLLs/_wmi.pyd  # Wine 8 aborts in it; without it, `platform` asks in another way.
     record python.stamp "$root/scripts/wine-setup.sh"
 fi
 
 if ! made libraries.stamp "$root/requirements.lock"; then
     # Not pip, which judges markers by the system that it runs on.
-    uv pip install -q --target "$packages" --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
+    uv pip install -q --target "$packages" --python-platform x86_64-pc-windows-msvc --python-version $python \
         -r "$root/requirements.lock"
 
     # What Wine 8 lacks. Rust extensions import ProcessPrng.
@@ -45,7 +48,10 @@ fi
 echo "Z:$root" >"$packages/criticgui.pth"
 # Qt aborts when it asks WinRT for the desktop's settings. This reaches child processes too, and loads Qt in no others.
 cat >"$packages/sitecustomize.py" <<'PYTHON'
+import _winapi
 import sys
+
+del _winapi.CopyFile2  # Wine 8 lacks it; shutil then copies by itself.
 
 
 class WithoutDesktopSettings:
