@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -29,19 +30,30 @@ SAMPLES, TASKS = 540, 54
 _Scene = tuple[Attempt, dict[str, Path]]
 
 
+class _Run(NamedTuple):
+    seconds: float
+    cpu: float
+    memory: int
+    size: int
+
+
 def measure() -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         long_clips = fill_workspace(root / "scenes", 12)
         scenes = [_scene(each) for each in Workspace(root / "scenes").catalogue() if each.id not in long_clips]
-        seconds, memory, size = _export(root / "small", scenes, 1)
-        more_seconds, more_memory, _ = _export(root / "large", scenes, 10)
+        small = sorted(_export(root / "small", scenes, 1) for _ in range(3))[1]
+        large = _export(root / "large", scenes, 10)
+        writing, more_writing = (_plain_writing(root / "plain", run.size) for run in (small, large))
     return [
-        Figure(f"Export {SAMPLES} samples at 1080p", seconds, "s", 30),
-        Figure("Size of that export", size / 1e6, "MB"),
-        Figure("Ten times as many: time, as a multiple", more_seconds / seconds, "×", 12),
-        Figure("Peak memory", memory / 1e6, "MB"),
-        Figure("Ten times as many: peak memory, as a multiple", more_memory / memory, "×", 1.25),
+        Figure(f"Export {SAMPLES} samples at 1080p (median of three)", small.seconds, "s", 30),
+        Figure("Size of that export", small.size / 1e6, "MB"),
+        Figure("Ten times as many: time, as a multiple", large.seconds / small.seconds, "×", 12),
+        Figure("Ten times as many: CPU time, as a multiple", large.cpu / small.cpu, "×"),
+        Figure("Only writing as many bytes", writing, "s"),
+        Figure("Only writing ten times as many", more_writing, "s"),
+        Figure("Peak memory", small.memory / 1e6, "MB"),
+        Figure("Ten times as many: peak memory, as a multiple", large.memory / small.memory, "×", 1.25),
     ]
 
 
@@ -71,12 +83,13 @@ def _add(workspace: Workspace, scene: _Scene, task_id: str) -> None:
     (folder / REVIEWS / "benchmark.jsonl").write_text(review.model_dump_json() + "\n", "utf-8")
 
 
-def _export(root: Path, scenes: list[_Scene], times: int) -> tuple[float, int, int]:
+def _export(root: Path, scenes: list[_Scene], times: int) -> _Run:
     workspace, out, peak = Workspace.open(root), root / "export", 0
     for number in range(SAMPLES * times):
         _add(workspace, scenes[number % len(scenes)], f"task-{number % (TASKS * times)}")
     command = python_module("recorder", "export", str(out), "--workspace", str(root))
-    started = time.perf_counter()
+    os.sync()  # Or the disk is still busy with the run before.
+    started, cpu_before = time.perf_counter(), _children_cpu()
     with psutil.Popen(command, env=os.environ | {"CRITICGUI_CONFIG": str(root)}, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
@@ -86,7 +99,24 @@ def _export(root: Path, scenes: list[_Scene], times: int) -> tuple[float, int, i
     assert (out / "samples.jsonl").read_bytes().count(b"\n") == SAMPLES * times
     size = sum(path.stat().st_size for path in out.rglob("*.*"))
     shutil.rmtree(root)
-    return seconds, peak, size
+    return _Run(seconds, _children_cpu() - cpu_before, peak, size)
+
+
+def _children_cpu() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def _plain_writing(folder: Path, size: int) -> float:
+    """The peer. A small export fits in the system's write cache, and a large one waits for the disk."""
+    folder.mkdir()
+    block = os.urandom(2**20)
+    os.sync()
+    started = time.perf_counter()
+    for number in range(size // len(block)):
+        (folder / str(number)).write_bytes(block)
+    seconds = time.perf_counter() - started
+    shutil.rmtree(folder)
+    return seconds
 
 
 if __name__ == "__main__":

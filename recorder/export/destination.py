@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -114,12 +114,25 @@ def _swap(scratch: Path, out: Path) -> None:
         _take_back(scratch, out)
 
 
-def write_manifest(folder: Path, facts: Mapping[str, object], progress: Progress) -> None:
-    """Streamed, so that memory does not grow with the export. It holds no time: the same input gives the same bytes."""
+def manifest_entries(folder: Path, inside: str) -> str:
+    """For the files under ``inside``. Taken as soon as they are written, this spares reading the disk a second time."""
+    return "".join(_entry(folder, name) for name in _files_under(folder / inside, f"{inside}/"))
+
+
+def _entry(folder: Path, name: str) -> str:
+    return f'\n  {json.dumps(name)}: "{sha256_of(folder / name)}",'
+
+
+def write_manifest(folder: Path, facts: Mapping[str, object], media: Sequence[str], progress: Progress) -> None:
+    """``media`` has the entries of all of media/, or is empty. No time is written, so the bytes repeat."""
     head = {"format": FORMAT_VERSION, "made_by": _MAKER, "version": __version__, **facts}
+    entries = list(media)
+    for name in _files_under(folder):
+        progress.update(0, 0)
+        if not (media and name.startswith("media/")):
+            entries.append(_entry(folder, name))
+    entries[-1] = entries[-1].removesuffix(",")
     with open_text(folder / MANIFEST_FILE) as manifest:
         manifest.write(json.dumps(head, ensure_ascii=False, indent=1).removesuffix("\n}") + ',\n "files": {')
-        for index, name in enumerate(name for name in _files_under(folder) if name != MANIFEST_FILE):
-            progress.update(0, 0)
-            manifest.write(f'{"," if index else ""}\n  {json.dumps(name)}: "{sha256_of(folder / name)}"')
+        manifest.writelines(entries)
         manifest.write("\n }\n}\n")

@@ -12,7 +12,7 @@ from recorder.base.files import sha256_of
 from recorder.base.geometry import Box
 from recorder.base.progress import Progress
 from recorder.export.describing import describe_attempt, public_id
-from recorder.export.destination import json_line, open_text
+from recorder.export.destination import json_line, manifest_entries, open_text
 from recorder.export.options import ExportOptions
 from recorder.export.overlay import Overlay
 from recorder.export.redaction import Redactor
@@ -42,6 +42,7 @@ class Packed:
     sample: Sample
     redacted: bool
     """Some of its words were removed."""
+    manifest_entries: str
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class Packer:
         assert verdict.review
         record, files = attempt.record, self._names(attempt)
         masks = candidate.privacy.boxes(record.area.size)
-        (self.folder / "media" / public_id(attempt.id)).mkdir(parents=True)
+        media = f"media/{public_id(attempt.id)}"
+        (self.folder / media).mkdir(parents=True)
         for file in dict.fromkeys(still.file for still in record.stills):
             (self.folder / files[file]).write_bytes(_still_bytes(attempt, file, masks))
         cut = _cut_of(attempt, events, self._frame_times(attempt, masks))
@@ -83,7 +85,7 @@ class Packer:
         if sample.media.events:
             removed = [action.value for action in whole.actions] != [action.value for action in clean.actions]
             _write_events(self.folder / sample.media.events, redactor.events(events, text_removed=removed), cut)
-        return Packed(sample, clean != whole)
+        return Packed(sample, clean != whole, manifest_entries(self.folder, media) if self.options.keeps_media else "")
 
     def _names(self, attempt: StoredAttempt) -> dict[str, str]:
         """Our own names, whatever the files were called: an imported name may give the answer away."""

@@ -85,12 +85,15 @@ def export_dataset(
         raise NothingToExportError(workspace, result)
     with building(result.folder) as folder:
         packer = Packer(folder, options, workspace.root, required, ffmpeg, progress)
+        media_entries: list[str] = []
         with ExitStack() as stack:
             writers = [stack.enter_context(writer) for writer in _writers(folder, options, workspace)]
             for candidate, packed in stack.enter_context(closing(_pack_all(packer, chosen, result))):
                 sample = packed.sample.model_copy(update={"split": splits.get(candidate.listed.task)})
                 for writer in writers:
                     writer.add(sample)
+                if packed.manifest_entries:
+                    media_entries.append(packed.manifest_entries)
                 result.samples += 1
                 for labels in (result.labels, result.splits.get(sample.split or "", Counter())):
                     labels[str(sample.label)] += 1
@@ -102,7 +105,7 @@ def export_dataset(
                 writer.finish()
         # Not the filters: they may name what is hidden, or give the label away.
         facts = {"samples": result.samples, "options": {k: v for k, v in asdict(options).items() if k != "filters"}}
-        write_manifest(folder, facts, Progress(lambda *_: progress.update(len(chosen), len(chosen))))
+        write_manifest(folder, facts, media_entries, Progress(lambda *_: progress.update(len(chosen), len(chosen))))
     return result
 
 

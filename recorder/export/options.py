@@ -54,7 +54,12 @@ class ExportOptions:
 
     @property
     def with_gallery(self) -> bool:
-        return self.format in ("criticgui", "sharegpt") if self.gallery is None else self.gallery
+        return self.keeps_media if self.gallery is None else self.gallery
+
+    @property
+    def keeps_media(self) -> bool:
+        """Whole. The other formats remove from media/ what they have copied elsewhere."""
+        return self.format in ("criticgui", "sharegpt")
 
     @property
     def with_clips(self) -> bool:

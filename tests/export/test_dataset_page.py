@@ -71,7 +71,7 @@ def test_cancelling_an_export(workspace, open_page, until, monkeypatch):
     add_attempt(workspace, label="success")
     page = open_page()
 
-    def slow_disk(folder, facts, progress):
+    def slow_disk(folder, facts, media, progress):
         while True:
             progress.update(0, 0)
             time.sleep(0.01)
