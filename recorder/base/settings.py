@@ -12,6 +12,7 @@ from recorder.base.errors import RecorderError
 from recorder.base.files import write_atomic
 from recorder.base.records import describe
 from recorder.base.text import read_text
+from recorder.base.typed_yaml import mend_yaml
 
 _SIZE_LIMIT = 100_000
 RECORDER_KEYS = (*(f"f{number}" for number in range(1, 25)), "pause", "scrolllock", "insert")
@@ -139,11 +140,13 @@ def load_settings() -> Settings:
         return Settings()
     fix = "Correct it, or delete the file to get the defaults."
     try:
-        return Settings.model_validate(yaml.load(read_text(path, _SIZE_LIMIT), _Loader) or {})
+        text = mend_yaml(read_text(path, _SIZE_LIMIT), keys="[a-z_-]+")
+        return Settings.model_validate(yaml.load(text, _Loader) or {})
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
-        raise RecorderError("This is not valid YAML.", where=where, fix=fix) from None
+        what = f"This is not valid YAML ({getattr(error, 'problem', 'unreadable')})."
+        raise RecorderError(what, where=where, fix=fix) from None
     except RecursionError:
         raise RecorderError("The settings are nested too deeply.", where=path, fix=fix) from None
     except ValidationError as error:

@@ -76,8 +76,8 @@ def test_a_message_of_the_core_is_translated_as_it_is_shown(chinese, english, ex
 
 
 def test_a_file_s_name_and_a_user_s_hint_stay_as_they_are(chinese):
-    error = RecorderError("This is not valid YAML.", where="Damaged, line 3", fix="Correct it.")
-    assert tr_error(error) == "Damaged，第 3 行: 这不是有效的 YAML。请更正。"
+    error = RecorderError("This is not valid YAML (x).", where="Damaged, line 3", fix="Correct it.")
+    assert tr_error(error) == "Damaged，第 3 行: 这不是有效的 YAML（x）。请更正。"
     assert hint_text("Ask again.") == "Ask again."
     assert hint_text("First complete this step, then act as usual.") == "先完成此步骤，再照常操作。"
 

@@ -52,3 +52,9 @@ def test_a_wrong_setting_is_named(text, said):
     with pytest.raises(RecorderError) as raised:
         load_settings()
     assert said in str(raised.value)
+
+
+@pytest.mark.parametrize("typed", ["keys:\n\tnext: f2\n", "keys:\n\xa0\xa0next:\xa0f2\n", "keys：\n\u3000next：f2\n"])
+def test_tabs_odd_spaces_and_full_width_colons_read_like_plain_ones(typed):
+    write(typed)
+    assert load_settings().keys.next == "f2"

@@ -6,14 +6,12 @@ from typing import Any
 
 import yaml
 
+from recorder.base.typed_yaml import mend_yaml
 from recorder.plan.outline import DEPTH_LIMIT, ITEM_LIMIT, UnreadableError
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NODE_LIMIT = ITEM_LIMIT * 20
-_INDENT = re.compile(r"(?m)^[ \t\xa0\u3000]+")
 _KEYS = "format|frozen|task_id|software|query|setup|task_file|milestones?|subtasks?|steps?|id|note|expected"
-_ODD_COLON = re.compile(rf"(?im)^( *(?:- +)?(?:{_KEYS})) ?(?:：|:[\xa0\u3000])")
-_ODD_DASH = re.compile(r"(?m)^( *-)[\xa0\u3000]")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
@@ -37,7 +35,7 @@ class Comment:
 
 
 def read_nodes(text: str) -> tuple[Node | None, list[Comment]]:
-    text = _mended(text)
+    text = _FORBIDDEN.sub(" ", mend_yaml(text, _KEYS))
     builder = _Builder(text)
     try:
         for event in yaml.parse(text, _LOADER):
@@ -51,14 +49,6 @@ def read_nodes(text: str) -> tuple[Node | None, list[Comment]]:
     if len(documents) > 1:
         raise UnreadableError(documents[1].line, "A second plan starts here.", "Keep one plan in a file.")
     return next(iter(documents), None), builder.comments()
-
-
-def _mended(text: str) -> str:
-    """With the tabs, odd spaces and full-width colons that YAML itself would refuse or misread put right."""
-    if any(odd in text for odd in "\t\xa0\u3000："):
-        text = _INDENT.sub(lambda found: found[0].replace("\xa0", " ").replace("\u3000", "  ").expandtabs(2), text)
-        text = _ODD_DASH.sub(r"\1 ", _ODD_COLON.sub(r"\1: ", text))
-    return _FORBIDDEN.sub(" ", text)
 
 
 class _Builder:
