@@ -55,7 +55,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, virtual_display(SIZE) as variables:
         workspace = Path(folder, "Demo")
         os.environ.update(
-            variables, CRITICGUI_CONFIG=folder, CRITICGUI_WORKSPACE=str(workspace), CRITICGUI_LANGUAGE="en"
+            variables, HOME=folder, CRITICGUI_CONFIG=folder, CRITICGUI_WORKSPACE=str(workspace), CRITICGUI_LANGUAGE="en"
         )
         Path(folder, "settings.yaml").write_text("reviewer: r1")
         Path(folder, "window.ini").write_text("[doctor]\noffered=true")

@@ -28,9 +28,6 @@ class Fitted:
             return None
         return _mapped((x, y), self.size, self.original)
 
-    def to_sent(self, x: float, y: float) -> Point:
-        return _mapped((x, y), self.original, self.size)
-
 
 def fit(pixels: Pixels, longest_side: int = LONGEST_SIDE, boxes: Iterable[Box] = ()) -> Fitted:
     """Shrunk if need be, never enlarged. ``boxes``, in pixels of the screen, are outlined in red."""

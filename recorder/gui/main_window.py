@@ -109,7 +109,8 @@ class MainWindow(QMainWindow):
         for action in self._navigation.actions():
             action.setCheckable(True)
             bar.addAction(group.addAction(action))
-        where = ElidedText(str(self.context.workspace.root), tone="muted")
+        root, home = self.context.workspace.root, Path.home()
+        where = ElidedText(str("~" / root.relative_to(home) if root.is_relative_to(home) else root), tone="muted")
         where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         where.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         where.setAccessibleName(tr("Workspace"))
