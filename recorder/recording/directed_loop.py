@@ -12,7 +12,7 @@ from recorder.recording.course import Assignment
 from recorder.recording.directions import Act, Acted, Direction, Lend, Look, Seen, Turn, TurnPhase
 from recorder.recording.errand import Errand, Lookout
 from recorder.recording.loop import StepLoop
-from recorder.recording.messages import Control, Order, Report, Request
+from recorder.recording.messages import Control, Order, Press, Report, Request
 from recorder.recording.opening import await_application
 
 _POLL_SECONDS = 0.04
@@ -44,6 +44,8 @@ class DirectedLoop(StepLoop):
         super()._drain(min(until, clock() + _POLL_SECONDS) if moving else until)
 
     def _obey(self, order: Order) -> None:
+        if isinstance(order, Press):
+            self._lookout.expect_input()
         if isinstance(order, Direction):
             self._accept(order)
         else:

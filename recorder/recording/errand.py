@@ -43,6 +43,10 @@ class Lookout:
         if not isinstance(event, Move | Scroll):
             self._released_at = event.t + _HELD_SECONDS * event.pressed
 
+    def expect_input(self) -> None:
+        """The click or key behind an order may have yet to come through the hooks."""
+        self._resting_at = clock() + _REST_SECONDS
+
     @property
     def hands_off(self) -> bool:
         return clock() > max(self._resting_at, self._released_at)

@@ -44,7 +44,7 @@ class Replay:
         self._desktop, self._target, self._attempts = desktop, target, attempts
         self._ignore, self._patience, self._on_end = ignore, patience, on_end
         self._stop, self._echoes = threading.Event(), Echoes()
-        self._armed = clock() + LEAD_IN_SECONDS
+        self._confirmed = clock()
         for attempt in attempts:
             if any(action.action_type == "write" and action.value is None for action in attempt.actions):
                 what = f"Step {attempt.record.step.index + 1} typed text that is not known, so it cannot be replayed."
@@ -53,8 +53,9 @@ class Replay:
         self._thread.start()
 
     def observe(self, event: InputEvent) -> None:
-        settling_hand = event.type == "move" and event.t < self._armed
-        if not settling_hand and not self._echoes.explains(event):
+        # The hooks can report the confirming click after the order that it caused.
+        counts_from = self._confirmed + (LEAD_IN_SECONDS if event.type == "move" else 0)
+        if event.t >= counts_from and not self._echoes.explains(event):
             self._stop.set()
 
     def stop(self) -> None:

@@ -1,0 +1,58 @@
+"""A click on the prompter travels twice: as an order, and through the hooks. The order can arrive first."""
+
+import queue
+from functools import partial
+
+import pytest
+
+from recorder.actions.model import Action
+from recorder.base.events import Button, clock
+from recorder.base.settings import Settings
+from recorder.capture.backend import open_desktop
+from recorder.capture.camera import Target
+from recorder.recording.directed_loop import DirectedLoop
+from recorder.recording.directions import Act, Acted, Look, Seen
+from recorder.recording.messages import Ask, Press, Request
+from recorder.recording.replay import Replay
+from recorder.store.attempt import Origin
+from tests.support.attempts import make_plan
+from tests.support.display import settle
+from tests.support.recording import done
+
+pytestmark = pytest.mark.x11
+
+
+def click_just_made():
+    return [Button(t=clock() - 0.002, x=5, y=790, button="left", pressed=down, modifiers=()) for down in (True, False)]
+
+
+def test_it_does_not_stop_the_replay_that_it_confirmed(practice):
+    click, endings = click_just_made(), queue.SimpleQueue()
+    replay = Replay(open_desktop(), Target(), [], (), 1, endings.put)
+    for event in click:
+        replay.observe(event)
+    assert endings.get(timeout=60) is None
+
+
+def test_it_does_not_take_over_from_the_agent_whose_action_it_allowed(display, practice, workspace):
+    settle(display)
+    plan, place, answers = make_plan(), practice.state().places["Format"].centre, []
+    action = Action(action_type="left click", position=place)
+
+    def on_report(report):
+        if isinstance(report, Seen):
+            loop.post(Act(action=action, step=plan.steps()[0], origin=Origin(model="mock", trajectory="run")))
+            loop.post(Press(control="next"))
+            for event in click_just_made():
+                loop._inbox.put(partial(loop._on_input, event))
+        elif isinstance(report, Acted):
+            answers.append(report)
+            loop.post(Ask(action="quit"))
+
+    request = Request(workspace=workspace.root, plan=plan, settings=Settings(), trajectory="run")
+    loop = DirectedLoop(request, open_desktop(), on_report)
+    loop.post(Look())
+    loop.run()
+
+    assert [answer.result for answer in answers] == ["done"]
+    assert done(workspace.attempt(answers[0].attempt)) == [("left click", place)]
