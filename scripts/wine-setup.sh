@@ -67,7 +67,7 @@ sys.meta_path.insert(0, WithoutDesktopSettings())
 PYTHON
 
 cat >env <<SHELL
-export WINEPREFIX="$folder/prefix" WINEDEBUG=-all LANG=C.UTF-8
+export WINEPREFIX="\${CRITICGUI_WINE_PREFIX:-$folder/prefix}" WINEDEBUG=-all LANG=C.UTF-8
 # With no cached bytecode, each command would compile every library that it imports.
 unset PYTHONDONTWRITEBYTECODE
 export PYTHONPYCACHEPREFIX="Z:$folder/bytecode"

@@ -13,13 +13,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.path.parent.name == "windows":  # They share the one real desktop, so they run one after another.
-            item.add_marker(pytest.mark.xdist_group("desktop"))
-
-
 def pytest_runtest_setup(item):
     if item.get_closest_marker("x11") and sys.platform != "linux":
         pytest.skip("needs an X server")
