@@ -2,9 +2,12 @@
 
 CPU is that of the recorder's processes (or ffmpeg's) plus the X server's, less what the X server spends on the
 scene alone. The recorder's share runs from its start key until the attempt is saved, stills included.
+A shared machine's speed drifts, so the two take turns, and the median round counts.
 """
 
+import math
 import os
+import statistics
 import subprocess
 import time
 from collections.abc import Iterator
@@ -13,24 +16,28 @@ import numpy as np
 import psutil
 
 from benchmarks.figures import Figure, report
-from benchmarks.rig import SIZE, Rig, cpu_seconds, rig
+from benchmarks.rig import SIZE, Recorder, Rig, cpu_seconds, rig
 from recorder.base.processes import child_process
 from recorder.media.video_reader import VideoReader
 from recorder.store.stored import StoredAttempt
 
 SECONDS = 20
+_ROUNDS = 3
 _KEYS_A_SECOND = 8
 _TEXT = "the quick brown fox jumps over the lazy dog "
-_TARGETS = {"still": 0.05, "typing": 0.15, "scrolling": 0.6}
+_MOVES_A_SECOND = 250
+_TARGETS = {"still": 0.05, "typing": 0.15, "scrolling": 0.6, "pointing": None}
 _SETTINGS = "capture: {settle_timeout_ms: 0}"  # Scrolling never settles, and both sides should record equally long.
 
 
 def _play(stage: Rig, scene: str) -> None:
-    start = time.perf_counter()
-    for number in range(SECONDS * _KEYS_A_SECOND):
+    start, rate = time.perf_counter(), _MOVES_A_SECOND if scene == "pointing" else _KEYS_A_SECOND
+    for number in range(SECONDS * rate):
         if scene == "typing":
             stage.hands.type_character(_TEXT[number % len(_TEXT)])
-        time.sleep(max(start + (number + 1) / _KEYS_A_SECOND - time.perf_counter(), 0))
+        elif scene == "pointing":
+            stage.hands.move(round(900 + 400 * math.cos(number / 50)), round(500 + 400 * math.sin(number / 50)))
+        time.sleep(max(start + (number + 1) / rate - time.perf_counter(), 0))
 
 
 def _scene_alone(stage: Rig, scene: str) -> float:
@@ -52,14 +59,13 @@ def _ffmpeg(stage: Rig, scene: str) -> tuple[float, int]:
     return spent, clip.stat().st_size
 
 
-def _ours(stage: Rig, scene: str) -> tuple[float, StoredAttempt]:
-    with stage.recorder() as recorder:
-        watched = [stage.server, *recorder.processes]
-        before = cpu_seconds(watched)
-        recorder.start()
-        _play(stage, scene)
-        attempt = recorder.save()
-        return cpu_seconds(watched) - before, attempt
+def _ours(stage: Rig, recorder: Recorder, scene: str) -> tuple[float, StoredAttempt]:
+    watched = [stage.server, *recorder.processes]
+    before = cpu_seconds(watched)
+    recorder.start()
+    _play(stage, scene)
+    attempt = recorder.save()
+    return cpu_seconds(watched) - before, attempt
 
 
 def _text_fidelity(attempt: StoredAttempt) -> float:
@@ -72,11 +78,17 @@ def _text_fidelity(attempt: StoredAttempt) -> float:
 
 
 def _measure_scene(scene: str) -> Iterator[Figure]:
-    with rig(scene, settings=_SETTINGS) as stage:
-        alone = _scene_alone(stage, scene)
-        (theirs, their_size), (ours, attempt) = _ffmpeg(stage, scene), _ours(stage, scene)
-        yield Figure(f"{scene}: ffmpeg's CPU", (theirs - alone) / SECONDS, "core")
-        yield Figure(f"{scene}: our CPU against ffmpeg's", (ours - alone) / (theirs - alone), at_most=_TARGETS[scene])
+    with rig("still" if scene == "pointing" else scene, settings=_SETTINGS) as stage, stage.recorder(_ROUNDS + 1) as recorder:
+        cores, shares = [], []
+        for _ in range(_ROUNDS):
+            alone = _scene_alone(stage, scene)
+            (theirs, their_size), (ours, attempt) = _ffmpeg(stage, scene), _ours(stage, recorder, scene)
+            cores.append((theirs - alone) / SECONDS)
+            shares.append((ours - alone) / (theirs - alone))
+        yield Figure(f"{scene}: ffmpeg's CPU", statistics.median(cores), "core")
+        yield Figure(f"{scene}: our CPU against ffmpeg's", statistics.median(shares), at_most=_TARGETS[scene])
+        yield Figure(f"{scene}: the same in a run's first take", shares[0])
+        yield Figure(f"{scene}: the same in the worst round", max(shares))
         record = attempt.record
         if scene != "still" and record.video:
             share = attempt.path(record.video).stat().st_size / their_size

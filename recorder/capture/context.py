@@ -63,7 +63,7 @@ class ContextReader:
         self._changed = threading.Condition()
         self._take: _Take | None = None
         self._unfinished = 0
-        self._closed = False
+        self._closed = self._polls_quickly = False
         self._readings: list[FieldReading] = []
         self._last_asked: FieldReading | None = None
         self._moves: list[float] = []
@@ -100,10 +100,11 @@ class ContextReader:
             self._needed_until = clock() + 2 * SETTLE_SECONDS
         if _acts(event):
             with self._changed:
+                if not self._polls_quickly:
+                    self._wake_poller.set()
                 self._inputs.append(event.t)
                 if may_move_focus(event):
                     self._moves.append(event.t)
-            self._wake_poller.set()
         pastes = isinstance(event, Key) and event.pressed and keys_paste(event.modifiers or (), event.name)
         self._jobs.put(partial(self._pass_event, take, event, deadline, self._read_clipboard() if pastes else None))
         if pass_controls := take.controls.add(event):
@@ -144,8 +145,8 @@ class ContextReader:
             self._wake_poller.clear()
             with self._changed:
                 now, take = clock(), self._take
-                busy = bool(self._inputs) and now - self._inputs[-1] < 3 * SETTLE_SECONDS
-                period = _BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS
+                self._polls_quickly = bool(self._inputs) and now - self._inputs[-1] < 3 * SETTLE_SECONDS
+                period = _BUSY_POLL_SECONDS if self._polls_quickly else _IDLE_POLL_SECONDS
                 if self._unfinished and now - field_read >= period and self._fields.is_free():
                     field_read = now
                     self._fields.ask(self._read_field)

@@ -15,7 +15,7 @@ from typing import Any, cast
 
 import av
 import numpy as np
-from av.video.reformatter import Colorspace, VideoReformatter
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
 from recorder.base.geometry import Box, Point
 from recorder.media.images import Pixels, PointerShape, draw_pointer, size_of
@@ -27,6 +27,10 @@ _BT709 = 1
 _KEY_FRAME_INTERVAL = 120
 # Setting FFmpeg up for a new size costs more than converting a small part does, so parts come in few sizes.
 _TILE_WIDTH, _TILE_HEIGHT, _SIZES_KEPT = 128, 16, 12
+# x264 keeps its pictures so, and would otherwise interleave each one's colours.
+_LAYOUT = "nv12"
+# Reading every pixel's colour is quicker than reading pairs, for which FFmpeg has no vector code.
+_AVERAGING = Interpolation.AREA | Interpolation.FULL_CHR_H_INP
 
 _Pointer = tuple[PointerShape, Point]
 
@@ -43,13 +47,13 @@ class VideoWriter:
         options["x264-params"] = "me=umh:merange=32"
         self._stream = self._container.add_stream("libx264", rate=30, options=options)
         codec = self._stream.codec_context
-        codec.width, codec.height, codec.pix_fmt = self._width, self._height, "yuv420p"
+        codec.width, codec.height, codec.pix_fmt = self._width, self._height, _LAYOUT
         codec.time_base = self._stream.time_base = _TIME_BASE
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         # A second thread costs a quarter more in all, so it helps only where a core is to spare.
         codec.thread_count = 2 if self._width * self._height > 2560 * 1440 and (os.cpu_count() or 1) > 2 else 1
-        self._frame = av.VideoFrame(self._width, self._height, "yuv420p")
-        self._planes = [_samples(plane) for plane in self._frame.planes]
+        self._frame = av.VideoFrame(self._width, self._height, _LAYOUT)
+        self._planes = _planes(self._frame)
         self._converter = lru_cache(_SIZES_KEPT)(lambda width, height: VideoReformatter())
         self._pointer: _Pointer | None = None
         self._last_tick = -1
@@ -92,11 +96,11 @@ class VideoWriter:
             part = np.pad(part, padding, mode="edge")
         source = av.VideoFrame.from_numpy_buffer(part if part.strides[1:] == (4, 1) else part.copy(), format="bgra")
         converted = self._converter(place.width, place.height).reformat(
-            source, format="yuv420p", dst_colorspace=Colorspace.ITU709, interpolation="AREA", threads=1
+            source, format=_LAYOUT, dst_colorspace=Colorspace.ITU709, interpolation=_AVERAGING, threads=1
         )
-        halved = Box(*(number // 2 for number in place))
-        for plane, whole, box in zip(converted.planes, self._planes, (place, halved, halved), strict=True):
-            whole[box.slices] = _samples(plane)
+        colours = place._replace(top=place.top // 2, height=place.height // 2)
+        for plane, whole, box in zip(_planes(converted), self._planes, (place, colours), strict=True):
+            whole[box.slices] = plane
 
     def close(self) -> None:
         try:
@@ -112,9 +116,10 @@ def _cut_or_padded(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     return np.pad(part, ((0, size[1] - part.shape[0]), (0, size[0] - part.shape[1]), (0, 0)))
 
 
-def _samples(plane: av.video.plane.VideoPlane) -> Pixels:
-    samples = np.frombuffer(cast(bytes, plane), np.uint8)
-    return samples.reshape(plane.height, plane.line_size)[:, : plane.width]
+def _planes(frame: av.VideoFrame) -> list[Pixels]:
+    """The brightness, and the colours: half as many rows, with two bytes for each pair of columns."""
+    planes = (np.frombuffer(cast(bytes, each), np.uint8).reshape(each.height, each.line_size) for each in frame.planes)
+    return [plane[:, : frame.width] for plane in planes]
 
 
 def finish_clip(live: Path, target: Path, duration: float) -> int:
@@ -124,7 +129,7 @@ def finish_clip(live: Path, target: Path, duration: float) -> int:
     Returns the number of frames; with none, no file is made.
     """
     try:
-        source = av.open(str(live), format="nut")
+        source = av.open(str(live), format="nut", options={"probesize": "32"})  # So only one frame is decoded.
     except (av.InvalidDataError, av.EOFError, FileNotFoundError):
         return 0
     with source:

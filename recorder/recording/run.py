@@ -19,8 +19,13 @@ from recorder.store.workspace import Workspace
 
 _CREATE_NO_WINDOW = 0x08000000
 _SAVING_SECONDS = 60
-# Otherwise glibc returns each freed frame to the system, and faulting the next one in costs 3 ms.
-_KEEP_FRAME_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
+# Otherwise glibc returns each freed frame to the system, and faulting the next one in costs 3 to 30 ms. With one
+# arena, a take's threads get the memory of the last take's.
+_KEEP_FRAME_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MALLOC_ARENA_MAX": "1",
+}
 
 ReportListener = Callable[[Report, Callable[[Order], None]], None]
 """Gets each report, and a way to give orders that any thread may use."""

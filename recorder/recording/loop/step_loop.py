@@ -1,7 +1,6 @@
 """The step loop: it records a device, and its driver decides when takes begin and end."""
 
 import math
-import queue
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -18,6 +17,7 @@ from recorder.devices.fallback.choosing import pynput_hooks, uses_pynput
 from recorder.devices.launchers.application import Application
 from recorder.devices.missed_input import MissedInput
 from recorder.devices.protocols import Device, Hooks, Host, StartedApplication
+from recorder.recording.loop.inbox import Inbox
 from recorder.recording.loop.mirroring import Mirroring
 from recorder.recording.loop.performer import Performance, Performer
 from recorder.recording.loop.takes import Takes
@@ -100,7 +100,7 @@ class StepLoop:
         self.process_at = host.process_at if host and id(host) == id(device) else None
         self.own = OwnInput(self.controls, self.process_at or (lambda x, y: None))
         self._host, self._shares_input = host, id(host) == id(device)
-        self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._inbox = Inbox()
         self._performance: Performance | None = None
         self._pointer: tuple[float, float] | None = None
         self.takes = Takes(request, device, self.cursor, self.own, report, self.later)
@@ -125,7 +125,10 @@ class StepLoop:
         self._in_turn(self._obey, order)
 
     def post_input(self, event: InputEvent) -> None:
-        self.later(partial(self._on_input, event))
+        is_typing = isinstance(event, Key) and (event.text or not event.pressed) and event.name not in self.controls
+        may_stop_machine = self._performance is not None and not self._performance.ended
+        urgent = may_stop_machine or not (is_typing or isinstance(event, Move))
+        self._inbox.put(partial(self._on_input, event), urgent=urgent)
 
     def run(self, driver: Driver) -> None:
         self.driver = driver
@@ -195,26 +198,16 @@ class StepLoop:
     def _turn(self) -> None:
         takes, engine = self.takes, self.takes.engine
         due = engine.next_look if engine.watching else clock() + _STARTING_SECONDS if takes.queued else math.inf
-        self._drain(min(due, self.driver.next_turn, clock() + _IDLE_SECONDS))
+        self._inbox.wait(min(due, self.driver.next_turn, clock() + _IDLE_SECONDS))
+        self.heard += self._inbox.drain()
         engine.look()
-        self._drain(0)
+        self.heard += self._inbox.drain()
         engine.decide()
         takes.begin_if_possible()
         if takes.failure and not self.ending:
             self.fail(takes.failure)
         self._stop_forgotten_take()
         self.driver.advance()
-
-    def _drain(self, until: float) -> None:
-        try:
-            call = self._inbox.get(timeout=max(until - clock(), 0))
-            self.heard += 1
-            for _ in range(self._inbox.qsize()):  # No more, so that a flood of input cannot starve the frames.
-                call()
-                call = self._inbox.get_nowait()
-            call()
-        except queue.Empty:
-            pass
 
     def _on_input(self, event: InputEvent) -> None:
         if isinstance(event, Move):
