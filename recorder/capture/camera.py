@@ -130,7 +130,7 @@ class Camera:
                 trust = _LEAST_TRUST_SECONDS if parts else 2 * self._trust_seconds
                 self._trust_seconds = min(trust, _MOST_TRUST_SECONDS)
         elif announced:
-            pixels, parts = self._refreshed(pixels, announced)
+            pixels, parts = self._refreshed(pixels, _widened(announced, self.area.box))
             t = clock()
         pointer = last.pointer
         if force or not pointer_at_rest or t - self._pointer_seen >= _RESTING_POINTER_SECONDS:
@@ -169,6 +169,11 @@ class Camera:
         if pointer is None or pointer.shape is None or not self.area.box.contains(pointer.x, pointer.y):
             return None
         return pointer.shape, self.area.to_image(pointer.x, pointer.y)
+
+
+def _widened(part: Box, whole: Box) -> Box:
+    """Whole rows lie in one piece in memory, and are compared a third faster than rows that lack their ends."""
+    return part._replace(left=whole.left, width=whole.width) if part.width > 0.75 * whole.width else part
 
 
 def refuse_black(frame: Frame) -> None:
