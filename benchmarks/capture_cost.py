@@ -78,7 +78,10 @@ def _text_fidelity(attempt: StoredAttempt) -> float:
 
 
 def _measure_scene(scene: str) -> Iterator[Figure]:
-    with rig("still" if scene == "pointing" else scene, settings=_SETTINGS) as stage, stage.recorder(_ROUNDS + 1) as recorder:
+    with (
+        rig("still" if scene == "pointing" else scene, settings=_SETTINGS) as stage,
+        stage.recorder(_ROUNDS + 1) as recorder,
+    ):
         cores, shares = [], []
         for _ in range(_ROUNDS):
             alone = _scene_alone(stage, scene)

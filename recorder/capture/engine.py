@@ -73,7 +73,7 @@ class Engine:
         self._handover: _Handover | None = None
         self._moves_after_stop: list[Move] = []
         self._rested_at: Point | None = None
-        self._looked = self._monitors_checked = self._touched = self.next_look = 0.0
+        self._looked = self._monitors_checked = self._touched = self._beat = self.next_look = 0.0
         self.take: Take | None = None
 
     @property
@@ -109,7 +109,7 @@ class Engine:
         self._looked, now = start.t, clock()
         if now - start.t > FRESH_SECONDS:  # It begins in a gap.
             self._count_missed(take, now, now)
-        self._looked = self._monitors_checked = self.next_look = now
+        self._looked = self._monitors_checked = self._beat = self.next_look = now
         if start.frame.pointer and not start.moves:  # Where the pointer began tells a hover from a tremor.
             x, y = take.area.to_desktop(*start.frame.pointer[1])
             take.add_note(Move(t=start.t, x=x, y=y))
@@ -179,8 +179,9 @@ class Engine:
         if self._lock.is_locked or ended - self._looked > period + STOOD_STILL_SECONDS:
             self.end_late_watch()  # What shows now may be the answer to input that was never seen.
         self._looked = now
+        self._beat = max(self._beat + period, ended - period)  # A look that ran late is made up for, once.
         # On a machine too slow for the rate, rest between grabs, so that input and the application get their turn.
-        self.next_look = max(self.next_look + period, ended + period / 8)
+        self.next_look = max(self._beat, ended + period / 8)
         self._spinners.watch(self.camera.latest, now, is_new=frame is not None)
         if take and frame:
             self._accept(take, frame, previous)

@@ -15,6 +15,7 @@ from recorder.capture.control_log import ControlLog
 from recorder.capture.journal import EVENTS, JOURNAL, LineFile
 from recorder.capture.popups import PopupWatcher
 from recorder.capture.writers import ClipWriter, StillWriter
+from recorder.media.images import size_of
 from recorder.media.stills import StillKind
 
 _PAUSE_SECONDS = 0.4
@@ -77,7 +78,7 @@ class Take:
     def __init__(self, folder: Path, area: Area, first: Frame, origin: float, quality: int, context: ContextReader):
         self.folder, self.area, self.first, self.origin = folder, area, first, origin
         self._journal, self._events = LineFile(folder / JOURNAL), LineFile(folder / EVENTS)
-        self._clip = ClipWriter(folder, self._journal, origin, quality)
+        self._clip = ClipWriter(folder, self._journal, size_of(first.pixels), origin, quality)
         self._stills = StillWriter(folder, self._journal)
         self._context, self._moments = context, Moments()
         self._popups = PopupWatcher(area, first)

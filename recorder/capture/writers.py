@@ -4,26 +4,29 @@ import queue
 import threading
 import weakref
 from collections import deque
-from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 from recorder.base.geometry import Box
 from recorder.capture.camera import Frame
 from recorder.capture.journal import LIVE_VIDEO, JournalEntry, LineFile
-from recorder.media.images import Pixels, size_of
+from recorder.media.images import Pixels
+from recorder.media.patches import Patch, PatchCutter
 from recorder.media.stills import Still, TakenKind, write_still
 from recorder.media.video_writer import VideoWriter
 
-_CLIP_BACKLOG_BYTES = 50_000_000
-_STILL_BACKLOG_BYTES = 100_000_000
+_CLIP_BACKLOG_BYTES = _STILL_BACKLOG_BYTES = 100_000_000
+# Enough to get over a take's start, and so few that a kill loses less than a second.
+_CLIP_BACKLOG_FRAMES = 18
 
 
 class ClipWriter:
     """If the encoder falls behind, frames are dropped and counted; the newest is always kept, with its true time."""
 
-    def __init__(self, folder: Path, journal: LineFile, origin: float, quality: int) -> None:
+    def __init__(self, folder: Path, journal: LineFile, size: tuple[int, int], origin: float, quality: int) -> None:
         self._path, self._journal, self._origin, self._quality = folder / LIVE_VIDEO, journal, origin, quality
-        self._waiting: deque[Frame] = deque()
+        self._size, self._cutter = size, PatchCutter(size)
+        self._waiting: deque[tuple[float, list[Patch]]] = deque()
         self._covered: float | None = None
         self._ending = False
         self._wake = threading.Condition()
@@ -35,14 +38,19 @@ class ClipWriter:
         self._thread.start()
 
     def add(self, frame: Frame) -> None:
+        changed = frame.parts or ([frame.changed] if frame.changed else [])
         with self._wake:
-            if len(self._waiting) >= max(2, _CLIP_BACKLOG_BYTES // frame.pixels.nbytes):
-                lost = self._waiting.pop()
-                frame = replace(frame, changed=_union(lost.changed, frame.changed), parts=())
-                goes_on = self.gaps and self.gaps[-1][1] == lost.t
-                self.gaps.append((self.gaps.pop()[0] if goes_on else lost.t, frame.t))
+            if self._is_full():
+                lost_t, lost = self._waiting.pop()
+                boxes = [*changed, *(patch.place for patch in lost)]
+                changed = [reduce(Box.union, boxes)] if boxes else []
+                goes_on = self.gaps and self.gaps[-1][1] == lost_t
+                self.gaps.append((self.gaps.pop()[0] if goes_on else lost_t, frame.t))
                 self.dropped += 1
-            self._waiting.append(frame)
+            patches = self._cutter.cut(frame.pixels, changed, frame.pointer)
+            if self._waiting:  # A view would keep its whole frame in memory for as long as it waits.
+                patches = [Patch(place, pixels.copy()) for place, pixels in patches]
+            self._waiting.append((frame.t, patches))
             self._wake.notify()
 
     def cover(self, t: float) -> None:
@@ -70,8 +78,8 @@ class ClipWriter:
                     if frame is None:
                         self._covered = None
                 if frame:
-                    writer = writer or VideoWriter(self._path, size_of(frame.pixels), self._quality)
-                    self._encode(writer, frame)
+                    writer = writer or VideoWriter(self._path, self._size, self._quality)
+                    self._encode(writer, *frame)
                 elif covered is not None:
                     self._journal.add(JournalEntry(clip_until=round(covered - self._origin, 4)))
                     if ending:
@@ -85,17 +93,14 @@ class ClipWriter:
             except Exception as error:
                 self.error = self.error or error
 
-    def _encode(self, writer: VideoWriter, frame: Frame) -> None:
-        time = max(frame.t - self._origin, 0.0)
-        writer.write(frame.pixels, time, frame.parts or ([frame.changed] if frame.changed else []), frame.pointer)
+    def _encode(self, writer: VideoWriter, t: float, patches: list[Patch]) -> None:
+        time = max(t - self._origin, 0.0)
+        writer.write_patches(patches, time)
         self._journal.add(JournalEntry(clip_until=round(time, 4)))
 
-
-def _union(*boxes: Box | None) -> Box | None:
-    whole = None
-    for box in filter(None, boxes):
-        whole = box.union(whole or box)
-    return whole
+    def _is_full(self) -> bool:
+        held = sum(patch.pixels.nbytes for _, patches in self._waiting for patch in patches)
+        return len(self._waiting) >= (2 if held > _CLIP_BACKLOG_BYTES else _CLIP_BACKLOG_FRAMES)
 
 
 class StillWriter:

@@ -17,29 +17,26 @@ import av
 import numpy as np
 from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
-from recorder.base.geometry import Box, Point
-from recorder.media.images import Pixels, PointerShape, draw_pointer, size_of
+from recorder.base.geometry import Box
+from recorder.media.images import Pixels, size_of
+from recorder.media.patches import Patch, PatchCutter, PlacedPointer, even_size
 
 _TICKS = 1000
 _TIME_BASE = Fraction(1, _TICKS)
 _BT709 = 1
 # Short enough to step backwards quickly, long enough that key frames do not dominate the size.
 _KEY_FRAME_INTERVAL = 120
-# Setting FFmpeg up for a new size costs more than converting a small part does, so parts come in few sizes.
-_TILE_WIDTH, _TILE_HEIGHT, _SIZES_KEPT = 128, 16, 12
+_SIZES_KEPT = 12
 # x264 keeps its pictures so, and would otherwise interleave each one's colours.
 _LAYOUT = "nv12"
 # Reading every pixel's colour is quicker than reading pairs, for which FFmpeg has no vector code.
 _AVERAGING = Interpolation.AREA | Interpolation.FULL_CHR_H_INP
 
-_Pointer = tuple[PointerShape, Point]
-
 
 class VideoWriter:
     def __init__(self, path: Path, size: tuple[int, int], quality: int = 27) -> None:
-        """H.264 needs even sides, so an odd one gains a row or column: pixel positions stay those of the stills."""
-        self._size = size
-        self._width, self._height = (side + side % 2 for side in size)
+        self._cutter = PatchCutter(size)
+        self._width, self._height = even_size(size)
         self._container = av.open(str(path), "w", format="nut", options={"flush_packets": "1"})
         # A constant quantiser keeps small text equally sharp in every frame, and costs half of what CRF does.
         options = {"preset": "ultrafast", "tune": "zerolatency", "qp": str(quality), "g": str(_KEY_FRAME_INTERVAL)}
@@ -55,42 +52,25 @@ class VideoWriter:
         self._frame = av.VideoFrame(self._width, self._height, _LAYOUT)
         self._planes = _planes(self._frame)
         self._converter = lru_cache(_SIZES_KEPT)(lambda width, height: VideoReformatter())
-        self._pointer: _Pointer | None = None
         self._last_tick = -1
         self.frames = 0
 
     def write(
-        self, pixels: Pixels, time: float, changed: Sequence[Box] | None = None, pointer: _Pointer | None = None
+        self, pixels: Pixels, time: float, changed: Sequence[Box] | None = None, pointer: PlacedPointer | None = None
     ) -> None:
         """``changed`` holds all that differs from the frame before; only that, and the pointer, is converted."""
-        if size_of(pixels) != self._size:
-            pixels, changed = _cut_or_padded(pixels, self._size), None
-        boxes = [*changed] if changed is not None and self.frames else [Box(0, 0, *self._size)]
-        moved = pointer != self._pointer
-        if self._pointer and moved:
-            boxes.append(self._pointer[0].box_at(self._pointer[1]))
-        fresh = [tiles for box in boxes if (tiles := self._tiles(box))]
-        for tiles in fresh:
-            self._convert(pixels[tiles.slices], tiles)
-        under = self._tiles(pointer[0].box_at(pointer[1])) if pointer else None
-        if pointer and under and (moved or any(map(under.overlap, fresh))):
-            shape, (x, y) = pointer
-            part = pixels[under.slices].copy()
-            draw_pointer(part, shape, (x - under.left, y - under.top))
-            self._convert(part, under)
-        self._pointer = pointer
+        self.write_patches(self._cutter.cut(pixels, changed, pointer), time)
+
+    def write_patches(self, patches: Sequence[Patch], time: float) -> None:
+        """In place of ``write``, for a caller with a ``PatchCutter`` of its own."""
+        for patch in patches:
+            self._convert(*patch)
         self._last_tick = max(round(time * _TICKS), self._last_tick + 1)
         self._frame.pts, self._frame.time_base = self._last_tick, _TIME_BASE
         self._container.mux(self._stream.encode(self._frame))
         self.frames += 1
 
-    def _tiles(self, box: Box) -> Box | None:
-        """The box, widened to whole tiles of the picture."""
-        left, top = box.left - box.left % _TILE_WIDTH, box.top - box.top % _TILE_HEIGHT
-        right, bottom = box.right + -box.right % _TILE_WIDTH, box.bottom + -box.bottom % _TILE_HEIGHT
-        return Box(left, top, right - left, bottom - top).overlap(Box(0, 0, self._width, self._height))
-
-    def _convert(self, part: Pixels, place: Box) -> None:
+    def _convert(self, place: Box, part: Pixels) -> None:
         padding = (0, place.height - part.shape[0]), (0, place.width - part.shape[1]), (0, 0)
         if padding[0][1] or padding[1][1]:
             part = np.pad(part, padding, mode="edge")
@@ -108,12 +88,6 @@ class VideoWriter:
                 self._container.mux(self._stream.encode(None))
         finally:
             self._container.close()
-
-
-def _cut_or_padded(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    """When the resolution changes the clip keeps its size, so that positions in it stay true."""
-    part = pixels[: size[1], : size[0]]
-    return np.pad(part, ((0, size[1] - part.shape[0]), (0, size[0] - part.shape[1]), (0, 0)))
 
 
 def _planes(frame: av.VideoFrame) -> list[Pixels]:
@@ -137,7 +111,14 @@ def finish_clip(live: Path, target: Path, duration: float) -> int:
 
 
 def extend_clip(
-    clip: Path, target: Path, pixels: Pixels, pointer: _Pointer | None, *, time: float, duration: float, quality: int
+    clip: Path,
+    target: Path,
+    pixels: Pixels,
+    pointer: PlacedPointer | None,
+    *,
+    time: float,
+    duration: float,
+    quality: int,
 ) -> None:
     """A copy with one more frame. Nothing is encoded again, so the size and the quality must be the clip's own."""
     live, tail = target.with_suffix(".nut"), target.with_suffix(".tail")

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 
 from recorder.base.errors import RecorderError, explain
+from recorder.base.frame_memory import KEEP_FRAME_MEMORY
 from recorder.base.messages import Message, sentences
 from recorder.base.processes import python_module
 from recorder.base.records import Model
@@ -19,13 +20,6 @@ from recorder.store.workspace import Workspace
 
 _CREATE_NO_WINDOW = 0x08000000
 _SAVING_SECONDS = 60
-# Otherwise glibc returns each freed frame to the system, and faulting the next one in costs 3 to 30 ms. With one
-# arena, a take's threads get the memory of the last take's.
-_KEEP_FRAME_MEMORY = {
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
-    "MALLOC_ARENA_MAX": "1",
-}
 
 ReportListener = Callable[[Report, Callable[[Order], None]], None]
 """Gets each report, and a way to give orders that any thread may use."""
@@ -42,7 +36,7 @@ class Run:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=_KEEP_FRAME_MEMORY | dict(os.environ),
+            env=KEEP_FRAME_MEMORY | dict(os.environ),
             creationflags=_CREATE_NO_WINDOW if sys.platform == "win32" else 0,
         )
         self._writing = threading.Lock()

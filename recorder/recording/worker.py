@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from recorder.base.app_files import start_logging
 from recorder.base.errors import RecorderError, explain
+from recorder.base.frame_memory import reserve_frame_memory
 from recorder.base.messages import Message
 from recorder.devices.android.choice import PhoneChoice
 from recorder.devices.desktop import open_desktop, prepare_for_capture
@@ -75,6 +76,7 @@ def _serve(request: Request, orders: BinaryIO, report: Callable[[Report], None])
         if phone:
             loop = _phone_loop(request, phone, report)
         else:  # In a nested display the keys are heard there, which works on a Wayland desktop too.
+            reserve_frame_memory(max(each.box.width * each.box.height for each in device.monitors()))
             host = None if request.display or place == "private" else cast(Desktop, device)
             loop = StepLoop(request, device, host, report)
         driver = _driver_for(loop)

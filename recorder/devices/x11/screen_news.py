@@ -45,7 +45,7 @@ class ScreenNews:
         return self._damage_event is not None
 
     def take_damage(self) -> Box | None:
-        """Around all that was drawn since the last call. Grab after it, so that what is drawn meanwhile is told again."""
+        """Around all that was drawn since the last call. Grab after it: what is drawn meanwhile is told again."""
         while select.select([self._socket], [], [], 0)[0]:
             self._read()
         damaged, self._damaged = self._damaged, None
