@@ -22,7 +22,7 @@ from recorder.media.video_reader import VideoReader
 from recorder.store.stored import StoredAttempt
 
 SECONDS = 20
-_ROUNDS = 3
+_ROUNDS, _ALONE_SECONDS = 5, 5
 _KEYS_A_SECOND = 8
 _TEXT = "the quick brown fox jumps over the lazy dog "
 _MOVES_A_SECOND = 250
@@ -30,9 +30,9 @@ _TARGETS = {"still": 0.05, "typing": 0.15, "scrolling": 0.6, "pointing": None}
 _SETTINGS = "capture: {settle_timeout_ms: 0}"  # Scrolling never settles, and both sides should record equally long.
 
 
-def _play(stage: Rig, scene: str) -> None:
+def _play(stage: Rig, scene: str, seconds: int = SECONDS) -> None:
     start, rate = time.perf_counter(), _MOVES_A_SECOND if scene == "pointing" else _KEYS_A_SECOND
-    for number in range(SECONDS * rate):
+    for number in range(seconds * rate):
         if scene == "typing":
             stage.hands.type_character(_TEXT[number % len(_TEXT)])
         elif scene == "pointing":
@@ -42,8 +42,8 @@ def _play(stage: Rig, scene: str) -> None:
 
 def _scene_alone(stage: Rig, scene: str) -> float:
     before = cpu_seconds([stage.server])
-    _play(stage, scene)
-    return cpu_seconds([stage.server]) - before
+    _play(stage, scene, _ALONE_SECONDS)
+    return (cpu_seconds([stage.server]) - before) * SECONDS / _ALONE_SECONDS
 
 
 def _ffmpeg(stage: Rig, scene: str) -> tuple[float, int]:
