@@ -13,7 +13,7 @@ from benchmarks.vary.tasks import BenchmarkFolder, BenchmarkTask
 from recorder.base.geometry import Point
 from recorder.media.changes import changed_regions
 from recorder.media.states.comparison import compare_screens
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.store.attempt import HARMLESS, TWIN, is_mistake
 from recorder.store.stored import StoredAttempt
 

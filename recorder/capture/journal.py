@@ -7,7 +7,7 @@ from pathlib import Path
 from recorder.base.events import Event, EventLine
 from recorder.base.held_files import when_free
 from recorder.base.records import Model, read_lines
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.media.video_writer import finish_clip
 
 EVENTS, VIDEO = "events.jsonl", "video.mp4"

@@ -16,7 +16,7 @@ from recorder.capture.journal import EVENTS, JOURNAL, LineFile
 from recorder.capture.popups import PopupWatcher
 from recorder.capture.writers import ClipWriter, StillWriter
 from recorder.media.images import size_of
-from recorder.media.stills import StillKind
+from recorder.media.still_record import StillKind
 
 _PAUSE_SECONDS = 0.4
 _TYPING_PAUSE_SECONDS = 1.0

@@ -12,7 +12,8 @@ from recorder.capture.camera import Frame
 from recorder.capture.journal import LIVE_VIDEO, JournalEntry, LineFile
 from recorder.media.images import Pixels
 from recorder.media.patches import Patch, PatchCutter
-from recorder.media.stills import Still, TakenKind, write_still
+from recorder.media.still_record import Still, TakenKind
+from recorder.media.stills import write_still
 from recorder.media.video_writer import VideoWriter
 
 _CLIP_BACKLOG_BYTES = _STILL_BACKLOG_BYTES = 100_000_000

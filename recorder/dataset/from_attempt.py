@@ -28,7 +28,7 @@ from recorder.dataset.sample import (
 )
 from recorder.dataset.selection import Candidate
 from recorder.media.images import Pixels, encode_png, read_image, size_of
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.media.transcode import Cut
 from recorder.store.attempt import RECOVERY, is_mistake
 from recorder.store.checksums import fault_of

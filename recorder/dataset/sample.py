@@ -11,7 +11,7 @@ from recorder.base.events import InputHabits
 from recorder.base.geometry import Box, Point
 from recorder.base.messages import Message
 from recorder.base.records import Model, Record, RelativePath
-from recorder.media.stills import StillKind
+from recorder.media.still_record import StillKind
 from recorder.store.attempt import AttemptSource, InstructionWritten, Origin
 from recorder.store.reviews import Choice, Label, ReasonOrigin, ReviewerKind
 from recorder.store.verdict import Selection

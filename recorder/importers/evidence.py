@@ -20,7 +20,7 @@ from recorder.base.messages import Message, sentences
 from recorder.base.progress import Progress
 from recorder.importers.agent_code import what_ran
 from recorder.importers.files import SourceFiles, inside
-from recorder.media.stills import PaintedPointer, Still, StillKind
+from recorder.media.still_record import PaintedPointer, Still, StillKind
 from recorder.media.transcode import Cut, adopt_clip
 from recorder.media.video_reader import VideoReader
 from recorder.store.archives import Name

@@ -19,7 +19,7 @@ from recorder.importers.evidence import ImportedEvidence
 from recorder.importers.files import SourceFiles, inside
 from recorder.importers.incoming import Incoming, imported_review, stable_id
 from recorder.importers.toolkit_input import toolkit_actions
-from recorder.media.stills import PaintedPointer
+from recorder.media.still_record import PaintedPointer
 from recorder.media.video_reader import frame_at
 from recorder.store.archives import Name
 from recorder.store.attempt import Flag

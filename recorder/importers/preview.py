@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from recorder.base.messages import Message
 from recorder.importers.evidence import ImportedEvidence
 from recorder.importers.incoming import Incoming
-from recorder.media.stills import StillKind
+from recorder.media.still_record import StillKind
 from recorder.recording.loop.performer import places_of
 
 STEPS_SHOWN = 3

@@ -30,7 +30,7 @@ from recorder.importers.raw_events import (
     read_top_windows,
 )
 from recorder.media.images import encode_png
-from recorder.media.stills import StillKind
+from recorder.media.still_record import StillKind
 from recorder.media.transcode import Cut, same_shape
 from recorder.media.video_reader import frame_at
 from recorder.recording.loop.flags import input_flags

@@ -13,7 +13,7 @@ from recorder.base.text import whole_characters
 from recorder.importers.evidence import ImportedEvidence
 from recorder.importers.files import LooseText, SourceFiles
 from recorder.importers.incoming import Incoming, hint, stable_id, unplanned_step
-from recorder.media.stills import StillKind
+from recorder.media.still_record import StillKind
 from recorder.store.archives import Name
 from recorder.store.attempt import Origin, Task
 from recorder.store.reviews import Review

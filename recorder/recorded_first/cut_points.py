@@ -7,7 +7,7 @@ from functools import cached_property
 from recorder.actions.model import Action
 from recorder.base.events import Button, Event, Key, Move, ScreenChange, begins_input
 from recorder.media.states.comparison import compare_screens
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.store.stored import StoredAttempt
 
 # Seconds.

@@ -21,7 +21,8 @@ from recorder.capture.journal import ATTACHMENTS, EVENTS, VIDEO
 from recorder.dataset.from_attempt import verified_path
 from recorder.media.joining import join_clips
 from recorder.media.states.comparison import compare_screens, state_differences
-from recorder.media.stills import Still, read_still
+from recorder.media.still_record import Still
+from recorder.media.stills import read_still
 from recorder.media.transcode import Cut
 from recorder.media.video_reader import VideoReader
 from recorder.recorded_first.cut_points import CutFinder, CutPoint

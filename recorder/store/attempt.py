@@ -10,7 +10,7 @@ from recorder.base.events import InputHabits
 from recorder.base.geometry import Area, Box
 from recorder.base.messages import Message
 from recorder.base.records import Model, Record, RelativePath, Timestamp
-from recorder.media.stills import Still, StillKind
+from recorder.media.still_record import Still, StillKind
 from recorder.plan.model import PlacedStep, Plan
 
 AttemptId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]

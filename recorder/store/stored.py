@@ -7,21 +7,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from recorder.actions.code import to_code
 from recorder.actions.model import Action
 from recorder.base.errors import RecorderError
 from recorder.base.events import Event, EventLine, UnknownEvent
 from recorder.base.records import read_lines, read_record
-from recorder.media.images import Pixels
-from recorder.media.stills import Still, read_still
+from recorder.media.still_record import Still
 from recorder.plan.model import Instructions
 from recorder.store.attempt import Attempt, Flag, InstructionWritten, Variant
 from recorder.store.checksums import missing
 from recorder.store.copies import DoubtError, is_in_transit, is_log_file
 from recorder.store.notes import AttemptNote, E, Entry, FrozenPlace, append_entry, in_order, list_folder, read_log
 from recorder.store.reviews import Review
+
+if TYPE_CHECKING:
+    from recorder.media.images import Pixels
 
 RECORD_FILE = "attempt.json"
 NOTES, REVIEWS = "notes", "reviews"
@@ -206,7 +208,9 @@ class StoredAttempt:
         }
         return {name: self.path(file) if file else None for name, file in files.items()}
 
-    def pixels(self, still: Still, *, pointer: bool = True) -> Pixels:
+    def pixels(self, still: Still, *, pointer: bool = True) -> "Pixels":
+        from recorder.media.stills import read_still  # Late: most commands read no picture, and numpy is slow to load.
+
         return read_still(self.evidence_folder, still, pointer=pointer)
 
     def events(self) -> list[Event]:

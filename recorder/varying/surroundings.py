@@ -14,7 +14,7 @@ from recorder.media.changes import changed_box
 from recorder.media.drawn_controls import controls_at, empty_spots
 from recorder.media.outlines import gap_between
 from recorder.media.screen_parts import ScreenParts
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.media.words import words_around
 from recorder.store.stored import StoredAttempt
 from recorder.varying.variation import Surroundings, Widget

@@ -15,7 +15,7 @@ from recorder.gui.widgets.jobs import Prefetcher
 from recorder.gui.widgets.screenshots import to_qimage
 from recorder.gui.widgets.theme import colour
 from recorder.media.states.comparison import state_differences
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.store.stored import StoredAttempt
 
 _KEPT, _ROWS_SHOWN = 4, 4

@@ -27,7 +27,7 @@ from recorder.gui.widgets.jobs import run_job
 from recorder.gui.widgets.screenshots import to_qimage
 from recorder.gui.widgets.text import Text, tooltip
 from recorder.gui.widgets.theme import Tone, icon
-from recorder.media.stills import StillKind
+from recorder.media.still_record import StillKind
 from recorder.store.notes import TaskNote
 from recorder.store.privacy import Privacy, add_mask, hide_text, lift, privacy_of
 from recorder.store.stored import StoredAttempt

@@ -22,7 +22,7 @@ from recorder.capture.journal import (
     TakeContents,
     gather_evidence,
 )
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.recording.loop.flags import capture_flags, cut_off_flag, input_flags
 from recorder.store.attempt import Attempt, Flag, Intent, StartState
 from recorder.store.checksums import fault_of

@@ -9,7 +9,7 @@ from recorder.base.events import ScreenChange
 from recorder.base.geometry import Box
 from recorder.base.messages import Message
 from recorder.capture.camera import Camera
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.plan.model import PlacedStep
 from recorder.recording.loop.guards import Confinement
 from recorder.recording.loop.performer import Performer

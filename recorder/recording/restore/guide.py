@@ -14,7 +14,7 @@ from recorder.capture.camera import Camera, Frame, RecordingTarget
 from recorder.media.images import Pixels
 from recorder.media.states.comparison import ScreenComparison, compare_screens
 from recorder.media.states.self_changes import SelfChanges
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.recording.plan_cursor import PlanCursor, TakePurpose
 from recorder.recording.protocol import Guidance
 from recorder.store.attempt import StartState

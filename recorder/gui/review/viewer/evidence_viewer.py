@@ -23,7 +23,7 @@ from recorder.gui.widgets.controls import row, tool_button
 from recorder.gui.widgets.jobs import Prefetcher
 from recorder.gui.widgets.text import ElidedText, tooltip
 from recorder.gui.widgets.theme import colour
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.store.reviews import EvidenceBox, Moment
 from recorder.store.stored import StoredAttempt
 

@@ -13,7 +13,8 @@ from recorder.gui.language import tr_error
 from recorder.gui.widgets.screenshots import to_qimage
 from recorder.media.changes import changed_regions
 from recorder.media.images import Pixels, read_image
-from recorder.media.stills import Still, erase_pointer
+from recorder.media.still_record import Still
+from recorder.media.stills import erase_pointer
 from recorder.review.deciding_change import Cues, Ranking, rank_changes
 from recorder.store.stored import StoredAttempt
 

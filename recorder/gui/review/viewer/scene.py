@@ -8,7 +8,7 @@ from recorder.gui.language import tr
 from recorder.gui.review.viewer.canvas import Pane
 from recorder.gui.review.viewer.overlays import Overlay
 from recorder.gui.review.viewer.pictures import Pair, Picture, Side
-from recorder.media.stills import Still
+from recorder.media.still_record import Still
 from recorder.store.reviews import EvidenceBox
 from recorder.store.stored import StoredAttempt
 
