@@ -71,7 +71,8 @@ export WINEPREFIX="\${CRITICGUI_WINE_PREFIX:-$folder/prefix}" WINEDEBUG=-all LAN
 # With no cached bytecode, each command would compile every library that it imports.
 unset PYTHONDONTWRITEBYTECODE
 export PYTHONPYCACHEPREFIX="Z:$folder/bytecode"
-export WINEDLLOVERRIDES='ucrtbase,mscms=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
+# Each stat would ask the mount manager for its volume's serial number, which nearly doubles a command's time.
+export WINEDLLOVERRIDES='ucrtbase,mscms=n,b;mscoree,mshtml,mountmgr.sys,winemenubuilder.exe,winedbg.exe='
 SHELL
 printf '#!/bin/sh\n. "%s/env"\nexec wine "%s/py/python.exe" "$@"\n' "$folder" "$folder" >wpy
 chmod +x wpy
