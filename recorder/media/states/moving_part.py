@@ -32,7 +32,8 @@ class MovingPart:
         if size_of(pixels) != self.screen:
             return False
         look = pixels[surrounded(self.box, self.screen).slices]
-        if np.mean(contrast(look, self.looks[0])[~self._inside] > NOISE) > 0.03:
+        changed_around = contrast(look, self.looks[0])[~self._inside] > NOISE
+        if changed_around.sum() > 0.03 * changed_around.size:
             return False
         if self.period is not None and len(self.looks) == 2:  # It blinks, so it has no third look.
             return any(alike(look[self._inside], known[self._inside]) for known in self.looks)
