@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -35,9 +36,15 @@ def has_display() -> bool:
 def prepare(packages: Sequence[str], extra: str = "") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036  (this script is what an older Python meets first)
         sys.exit("CriticGUI needs Python 3.11 or later. Install it, then run this again with it.")
-    if sys.platform == "linux":
-        _install_system_packages(packages)
-    _install_python_packages(extra)
+    is_ready = _has_python_packages(extra)
+    if not is_ready:
+        _make_environment()
+    with ThreadPoolExecutor() as beside:  # Each of the two takes a minute, and one core.
+        system = beside.submit(_install_system_packages, packages) if sys.platform == "linux" else None
+        if not is_ready:
+            _install_python_packages(extra)
+        if system:
+            system.result()
 
 
 def hand_over(*arguments: str) -> None:
@@ -56,7 +63,7 @@ def hand_over(*arguments: str) -> None:
 
 def _install_system_packages(packages: Sequence[str]) -> None:
     if not shutil.which("apt-get"):
-        if not PYTHON.exists():
+        if not _has_python_packages(""):
             say(f"If something is missing, install your distribution's equivalents of: {' '.join(packages)}")
         return
     missing = _missing(packages)
@@ -88,26 +95,37 @@ def _root_rights() -> "list[str] | None":
     return ["sudo", "-n"] if allowed and allowed.returncode == 0 else None
 
 
-def _install_python_packages(extra: str) -> None:
+def _stamp(extra: str) -> Path:
+    return FOLDER / f"installed-{extra or 'app'}.txt"
+
+
+def _wanted() -> str:
     sources = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements.lock"))
-    wanted = hashlib.sha256(sources + bytes(ROOT)).hexdigest()
-    stamp = FOLDER / f"installed-{extra or 'app'}.txt"
-    if PYTHON.exists() and any(
-        each.read_text() == wanted for each in (stamp, FOLDER / "installed-dev.txt") if each.exists()
-    ):
-        return
+    return hashlib.sha256(sources + bytes(ROOT)).hexdigest()
+
+
+def _has_python_packages(extra: str) -> bool:
+    stamps = _stamp(extra), _stamp("dev")
+    return PYTHON.exists() and any(each.read_text() == _wanted() for each in stamps if each.exists())
+
+
+def _make_environment() -> None:
     say("Making the Python environment in .venv. This takes a minute or two, once.")
     if not _works(PYTHON, "-m", "pip", "--version"):
         if sys.platform == "linux" and not _works(sys.executable, "-m", "ensurepip", "--version"):
             _install_system_packages([f"python3.{sys.version_info.minor}-venv"])
         _run(sys.executable, "-m", "venv", "--clear", FOLDER)
+
+
+def _install_python_packages(extra: str) -> None:
     target = f".[{extra}]" if extra else "."
     _run(PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-c", "requirements.lock", "-e", target)
     point_at_source(FOLDER, ROOT)
     if sys.platform == "linux":  # Its evdev needs a compiler, and is of no use on X11.
-        pinned = next(line for line in sources.decode().splitlines() if line.startswith("pynput=="))
+        lines = (ROOT / "requirements.lock").read_text("utf-8").splitlines()
+        pinned = next(line for line in lines if line.startswith("pynput=="))
         _run(PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-deps", pinned.split()[0])
-    stamp.write_text(wanted)
+    _stamp(extra).write_text(_wanted())
 
 
 def point_at_source(environment: Path, source: Path) -> None:

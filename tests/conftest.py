@@ -10,6 +10,8 @@ from tests.support.display import open_display
 
 # Widgets made inside the test process need no screen; tests marked x11 start programs on a real one.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# In each command that loads numpy, BLAS's idle threads would spin for a tenth of a second.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
