@@ -1,6 +1,6 @@
 """Keeping frames' memory in the capture process, where glibc would return it to the system and fault it in anew.
 
-A 1080p frame of new memory costs 3 ms on a computer, and up to 30 ms in a virtual machine.
+A 1080p frame of new memory costs 3 to 30 ms in a virtual machine.
 """
 
 import sys

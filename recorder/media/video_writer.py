@@ -55,14 +55,11 @@ class VideoWriter:
         self._last_tick = -1
         self.frames = 0
 
-    def write(
-        self, pixels: Pixels, time: float, changed: Sequence[Box] | None = None, pointer: PlacedPointer | None = None
-    ) -> None:
-        """``changed`` holds all that differs from the frame before; only that, and the pointer, is converted."""
-        self.write_patches(self._cutter.cut(pixels, changed, pointer), time)
+    def write(self, pixels: Pixels, time: float, pointer: PlacedPointer | None = None) -> None:
+        self.write_patches(self._cutter.cut(pixels, None, pointer), time)
 
     def write_patches(self, patches: Sequence[Patch], time: float) -> None:
-        """In place of ``write``, for a caller with a ``PatchCutter`` of its own."""
+        """A frame as its differences from the one before. Only they are converted."""
         for patch in patches:
             self._convert(*patch)
         self._last_tick = max(round(time * _TICKS), self._last_tick + 1)

@@ -3,6 +3,7 @@ import pytest
 
 from recorder.base.geometry import Box
 from recorder.media.images import PointerShape, draw_pointer
+from recorder.media.patches import PatchCutter
 from recorder.media.video_writer import VideoWriter, finish_clip
 from tests.support.video import decode, duration_of
 
@@ -26,10 +27,10 @@ def test_slow_frames_keep_their_true_times_and_the_clip_its_length(tmp_path):
 
 def test_an_odd_size_and_a_partial_update_keep_positions_and_colours(tmp_path):
     pixels = picture((101, 75))
-    writer = VideoWriter(tmp_path / "live", (101, 75))
-    writer.write(pixels, 0)
+    writer, cutter = VideoWriter(tmp_path / "live", (101, 75)), PatchCutter((101, 75))
+    writer.write_patches(cutter.cut(pixels, None, None), 0)
     pixels[51:75, 61:101] = (30, 60, 220, 255)
-    writer.write(pixels, 0.5, [Box(61, 51, 40, 24)])
+    writer.write_patches(cutter.cut(pixels, [Box(61, 51, 40, 24)], None), 0.5)
     writer.close()
     finish_clip(tmp_path / "live", tmp_path / "clip.mp4", 1)
     last = list(decode(tmp_path / "clip.mp4"))[-1][1]
@@ -60,7 +61,7 @@ def test_converting_only_what_changed_gives_the_clip_of_whole_pictures_with_the_
     random = np.random.default_rng(1)
     shapes = [PointerShape(random.integers(0, 256, (side, side, 4), np.uint8), (3, 5)) for side in (9, 24)]
     partial, whole = (VideoWriter(tmp_path / name, size, quality=0) for name in ("partial", "whole"))
-    pixels, pointer = np.zeros((size[1], size[0], 4), np.uint8), None
+    pixels, pointer, cutter = np.zeros((size[1], size[0], 4), np.uint8), None, PatchCutter(size)
     for number in range(200):
         changed = Box(*random.integers(0, (280, 60)).tolist(), *random.choice([0, 1, 7, 120], 2).tolist())
         pixels[changed.slices] = random.integers(0, 256, 4)
@@ -69,7 +70,7 @@ def test_converting_only_what_changed_gives_the_clip_of_whole_pictures_with_the_
         drawn = pixels.copy()
         if pointer:
             draw_pointer(drawn, *pointer)
-        partial.write(pixels, number / 30, [changed], pointer)
+        partial.write_patches(cutter.cut(pixels, [changed], pointer), number / 30)
         whole.write(drawn, number / 30)
     partial.close()
     whole.close()
