@@ -12,20 +12,20 @@ _CHECK_SECONDS = 1.0
 class ScreenLock:
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
-        self._asked = self._lifted = -math.inf
+        self._answered = self._lifted = -math.inf
         self.is_locked = self.was_locked = False
 
     def begin(self) -> None:
         """A take begins."""
-        self.was_locked, self._asked = False, -math.inf
+        self.was_locked, self._answered = False, -math.inf
 
     def watch(self, now: float) -> None:
-        if self.is_locked or now - self._asked > _CHECK_SECONDS:
+        if self.is_locked or now - self._answered > _CHECK_SECONDS:
             self._ask()
 
     def hides(self, key: Key) -> bool:
-        """Each press is asked about, and one that comes late is judged by its own time."""
-        if key.pressed and key.t > self._asked:
+        """Each press is asked about, and one that comes late is judged by its own time. In doubt it is withheld."""
+        if key.pressed and key.t > self._answered:
             try:
                 self._ask()
             except RecorderError:
@@ -33,8 +33,9 @@ class ScreenLock:
         return self.is_locked or key.t < self._lifted
 
     def _ask(self) -> None:
-        self._asked, was = clock(), self.is_locked
+        began, was = clock(), self.is_locked
         self.is_locked = self._camera.is_locked()
+        self._answered = began  # Only now, since a question that failed speaks for no key.
         self.was_locked |= self.is_locked
         if was and not self.is_locked:
-            self._lifted = self._asked
+            self._lifted = began

@@ -12,14 +12,7 @@ from recorder.base.processes import python_module
 from recorder.practice.remote import PRACTICE_COMMAND
 from tests.support.agents import ScriptedModel
 from tests.support.chat_server import HANG
-from tests.support.waiting import wait_for
-
-
-def has_ended(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from tests.support.waiting import has_ended, wait_for
 
 
 def children_after_a_kill(command, is_under_way):

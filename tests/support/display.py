@@ -3,12 +3,13 @@ from contextlib import ExitStack, contextmanager
 
 import mss
 import numpy as np
+import psutil
 
 from recorder.base.geometry import Box
 from recorder.base.processes import child_process
 from recorder.devices.private_display import virtual_display
 from recorder.media.states.comparison import state_differences
-from tests.support.waiting import wait_for
+from tests.support.waiting import has_ended, wait_for
 
 
 class Display:
@@ -53,6 +54,11 @@ class Display:
         facts = dict(line.strip().split(": ", 1) for line in report.splitlines() if ": " in line)
         names = ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
         return Box(*(int(facts[name]) for name in names))
+
+    def kill_server(self):
+        (server,) = [child for child in psutil.Process().children() if child.name() == "Xvfb"]
+        server.kill()
+        wait_for(lambda: has_ended(server), "the X server to end")
 
     def grab(self):
         with mss.MSS() as screen:

@@ -64,6 +64,17 @@ class Recording:
         self.display.key("F9")
         self.expect("recording")
 
+    def type(self, text):
+        """Returns once the keys are on disk. Until then a fault may rightly lose them, or withhold them."""
+
+        def typed():
+            (path,) = self.workspace.recordings.glob(".live/*/*/events.jsonl")
+            whole_lines = path.read_bytes().split(b"\n")[:-1]
+            return "".join(json.loads(line).get("text", "") for line in whole_lines)
+
+        self.display.type(text)
+        wait_for(lambda: typed().endswith(text), f"{text!r} to be stored")
+
     def saved(self, state="saved"):
         return self.workspace.attempt(self.expect(state)["attempt"])
 

@@ -4,7 +4,12 @@ from contextlib import closing
 
 import pytest
 
+from recorder.base.errors import RecorderError
+from recorder.base.events import Key, clock
 from recorder.base.geometry import Box
+from recorder.capture.camera import Camera, RecordingTarget
+from recorder.capture.screen_lock import ScreenLock
+from recorder.devices.desktop import open_desktop
 from tests.support.recording import Recording, flags, show_scene, write_plan
 from tests.support.waiting import wait_for
 
@@ -44,6 +49,20 @@ def test_the_password_is_withheld_and_the_take_flagged_while_keys_for_a_menu_are
     assert "screen-locked" in flags(attempt)
     assert [(action.value, action.text_source) for action in attempt.actions] == [("ab", "keys"), (None, "secret")]
     assert {event.name for event in attempt.events() if event.type == "key" and event.code} == {"a", "b"}
+
+
+@pytest.mark.parametrize("watched_first", [False, True])
+def test_every_key_is_withheld_that_can_no_longer_be_asked_about(display, watched_first):
+    with closing(Camera(open_desktop())) as camera:
+        camera.aim(RecordingTarget())
+        lock = ScreenLock(camera)
+        assert not lock.hides(Key(t=clock(), pressed=True, code=38, text="a"))
+        waiting = [Key(t=clock(), pressed=True, code=38, text="a") for _ in range(3)]
+        display.kill_server()
+        if watched_first:
+            with pytest.raises(RecorderError, match="The display went away"):
+                lock.watch(clock() + 5)
+        assert [lock.hides(key) for key in waiting] == [True] * 3
 
 
 def test_a_desktop_that_draws_its_lock_with_no_window_says_so_on_the_bus(display, monkeypatch):

@@ -11,13 +11,9 @@ import pytest
 from tests.support.command import criticgui, criticgui_json
 from tests.support.recording import Recording, capture_process, done, flags, show_scene, write_plan
 from tests.support.video import decode, duration_of
-from tests.support.waiting import wait_for
+from tests.support.waiting import has_ended, wait_for
 
 pytestmark = pytest.mark.x11
-
-
-def has_ended(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
 @pytest.fixture
@@ -28,7 +24,7 @@ def second_take(display, workspace):
     recording.first = recording.take(lambda: display.type("one"))
     recording.start()
     recording.began = time.monotonic()
-    display.type("second take")
+    recording.type("second take")
     return recording
 
 
@@ -83,9 +79,8 @@ def test_ctrl_c_ends_the_run_in_order(second_take):
     assert_first_is_whole_and_second_kept(second_take)
 
 
-def test_the_display_going_away_keeps_the_take(second_take):
-    (server,) = [child for child in psutil.Process().children() if child.name() == "Xvfb"]
-    server.kill()
+def test_the_display_going_away_keeps_the_take(display, second_take):
+    display.kill_server()
     second_take.expect("incomplete")
     second_take.ended(code=1)
     assert "The display went away" in second_take.errors
@@ -98,8 +93,7 @@ def test_the_display_going_away_under_the_prompter_keeps_the_take_and_leaves_no_
     recording.first = recording.take(lambda: display.type("one"))
     recording.start()
     worker = capture_process(recording)
-    (server,) = [child for child in psutil.Process().children() if child.name() == "Xvfb"]
-    server.kill()
+    display.kill_server()
     assert recording.process.wait(60) == 1
     assert "The display went away" in recording.errors
     wait_for(lambda: has_ended(worker))
