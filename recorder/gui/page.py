@@ -61,6 +61,10 @@ class Page(QWidget):
         """By title. The commands that are in none stand in the page's menu itself."""
         return {}
 
+    def ungrouped_actions(self) -> list[QAction]:
+        grouped = {action for actions in self.submenus().values() for action in actions}
+        return [action for action in self.commands.actions() if action not in grouped]
+
     def enter(self) -> None:
         """The page came to the front. Files may have changed since it last looked."""
 

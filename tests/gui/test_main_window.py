@@ -3,6 +3,7 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -28,7 +29,7 @@ from recorder.gui.page import Context
 from recorder.gui.review.viewer.canvas import Canvas
 from recorder.gui.widgets import target_picker
 from recorder.gui.widgets.box_canvas import BoxCanvas
-from recorder.gui.widgets.commands import ShortcutSheet
+from recorder.gui.widgets.commands import ShortcutSheet, keys_of
 from recorder.gui.widgets.jobs import stop_jobs
 from recorder.gui.window.main_window import PAGES, MainWindow
 from recorder.gui.window.settings_dialog import SettingsDialog
@@ -56,8 +57,11 @@ def wait(qtbot):
 def test_every_page_opens_and_its_keys_are_on_the_sheet_and_clash_with_none(window, entry):
     page = window.show_page(entry.id)
     window.commands["shortcuts"].trigger()
-    listed = window.findChild(ShortcutSheet).findChild(QTreeWidget).topLevelItem(0).childCount()
-    assert listed == sum(bool(action.shortcuts()) for action in page.commands.actions())
+    tree = window.findChild(ShortcutSheet).findChild(QTreeWidget)
+    groups = tree.findItems(str(entry.title), Qt.MatchFlag.MatchStartsWith)
+    listed = [[group.child(row).text(0).strip() for row in range(group.childCount())] for group in groups]
+    assert all(0 < len(keys) == len(set(keys)) for keys in listed)
+    assert {key for keys in listed for key in keys} == {keys_of(action) for action in page.commands.actions()} - {""}
     own = {keys.toString() for action in window.actions() for keys in action.shortcuts()}
     assert not own & {keys.toString() for action in page.commands.actions() for keys in action.shortcuts()}
 

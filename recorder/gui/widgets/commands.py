@@ -88,7 +88,8 @@ class ShortcutSheet(QDialog):
         self.tree.setRootIsDecorated(False)
         self.tree.setAccessibleName(self.windowTitle())
         for title, actions in groups.items():
-            self._add(title, [(keys_of(action), action.text()) for action in actions if action.shortcuts()])
+            if rows := [(keys_of(action), action.text()) for action in actions if action.shortcuts()]:
+                self._add(title, rows)
         waiting = (tr("Start this step"), tr("End the run"), tr("Go back to retake the last step"))
         taking = (tr("Save, and start the next step"), tr("Save, and wait"), tr("Set this try aside"))
         names = [key.upper() for _, key in settings.keys]

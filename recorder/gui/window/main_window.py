@@ -165,16 +165,15 @@ class MainWindow(QMainWindow):
         self.statusBar()
 
     def _fill_page_menu(self, title: str, page: Page) -> None:
-        menu, submenus = self._page_menu, page.submenus()
+        menu = self._page_menu
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         menu.clear()
         menu.setTitle(title)
-        for name, actions in submenus.items():
+        for name, actions in page.submenus().items():
             menu.addMenu(name).addActions(actions)
         menu.addSeparator()
-        grouped = {action for actions in submenus.values() for action in actions}
-        menu.addActions([action for action in page.commands.actions() if action not in grouped])
+        menu.addActions(page.ungrouped_actions())
 
     def _remember_sizes(self, splitter: QSplitter, key: str) -> None:
         memory = self.context.memory
@@ -223,7 +222,10 @@ class MainWindow(QMainWindow):
             self.page.enter()
 
     def _show_shortcuts(self) -> None:
-        groups = {self._page_menu.title(): self.page.commands.actions() if self.page else []}
+        title, groups = self._page_menu.title(), {}
+        if page := self.page:
+            groups[title] = page.ungrouped_actions()
+            groups |= {f"{title} › {name}": actions for name, actions in page.submenus().items()}
         groups[tr("Everywhere")] = [*self._navigation.actions(), *self.commands.actions()]
         ShortcutSheet(self, groups, self.context.settings).open()
 
