@@ -141,12 +141,14 @@ class X11Hooks:
             requests = requests[4 * words :]
 
     def _translate(self, kind: int, detail: int, t: float, x: int, y: int, state: int) -> InputEvent | None:
-        if kind == X.MotionNotify:
-            return Move(t=t, x=x, y=y)
         if kind == X.KeyPress:
             self._follow_layout()
         if kind in (X.KeyPress, X.KeyRelease):
+            state = self._keyboard.state.of_key(detail, kind == X.KeyPress, (x, y), state)
             return self._keyboard.translate(t, detail, state, kind == X.KeyPress)
+        state = self._keyboard.state.of_pointer((x, y), state)
+        if kind == X.MotionNotify:
+            return Move(t=t, x=x, y=y)
         detail = self._as_mapped(detail, kind == X.ButtonPress)
         if detail in BUTTONS:
             self._keyboard.note_click()

@@ -5,6 +5,7 @@ import re
 from Xlib import X
 
 from recorder.base.events import KEYPAD_ENTER, Key, Modifier
+from recorder.devices.x11.frozen_input import KeyboardState
 from recorder.devices.x11.input_method import InputMethod
 from recorder.devices.x11.keymap import Composer, Keymap, symbol_for, symbol_name, symbol_named, symbol_text
 
@@ -79,6 +80,7 @@ def symbol_of_key(name: str) -> int:
 class X11Keyboard:
     def __init__(self) -> None:
         self.keymap = Keymap()
+        self.state = KeyboardState(self.keymap)
         self._composer = Composer()
         self._input_method = InputMethod()
         self._lent: dict[int, tuple[int, int]] = {}

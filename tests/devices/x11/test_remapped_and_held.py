@@ -1,7 +1,7 @@
 """What the hooks hear and the sender sends, against what a window of a real X server gets."""
 
 import subprocess
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -12,10 +12,11 @@ from recorder.base.geometry import Area, Box
 from recorder.devices.desktop import open_desktop
 from recorder.devices.protocols import LONGEST_VALUE
 from recorder.recording.loop.performer import Performer
+from tests.devices.x11.test_layouts import CAPS, CTRL, SHIFT, C, strike
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.x11
-PAUSE = 127
+PAUSE, INSERT = 127, 118
 AREA = Area(box=Box(0, 0, 1280, 800), size=(1280, 800))
 
 
@@ -49,15 +50,18 @@ class Scene:
     def did(self, words):
         return [(action.action_type, action.value) for action in self.actions(words)]
 
-    def got(self):
-        """The numbers of the buttons and keys that the window was given, but for Pause."""
+    def presses(self):
+        """Of buttons and keys, as the window was given them, but for Pause."""
         from Xlib import X
 
         from recorder.devices.x11.connection import pending_events
 
         self._server.sync()
         presses = [event for event in pending_events(self._server) if event.type in (X.KeyPress, X.ButtonPress)]
-        return [event.detail for event in presses if event.detail != PAUSE]
+        return [event for event in presses if event.detail != PAUSE]
+
+    def got(self):
+        return [event.detail for event in self.presses()]
 
 
 @pytest.fixture
@@ -93,6 +97,52 @@ def test_a_key_is_what_the_layout_makes_of_it(scene):
     ]:
         run("setxkbmap", "-option", "", "-option", option)
         assert scene.did(words) == expected, option
+
+
+@contextmanager
+def slow_window_manager():
+    """It freezes the pointer at a left click and the keyboard at Insert, and lets them go only at the end."""
+    from Xlib import X
+
+    from recorder.devices.x11.connection import connect
+
+    with closing(connect()) as manager:
+        root = manager.screen().root
+        root.grab_button(1, X.AnyModifier, False, X.ButtonPressMask, X.GrabModeSync, X.GrabModeAsync, X.NONE, X.NONE)
+        root.grab_key(INSERT, X.AnyModifier, False, X.GrabModeAsync, X.GrabModeSync)
+        manager.sync()
+        yield
+        root.ungrab_button(1, X.AnyModifier)
+        root.ungrab_key(INSERT, X.AnyModifier)
+        for release in (X.ReplayPointer, X.ReplayKeyboard):
+            manager.allow_events(release, X.CurrentTime)
+        manager.sync()
+
+
+def test_clicks_that_wait_for_the_window_manager_keep_their_modifiers(scene):
+    from Xlib import X
+
+    with slow_window_manager():
+        scene.display.xdotool("mousemove", 300, 200, "keydown", CTRL, "click", 1, "click", 3, "click", 5)
+    actions = scene.actions(f"keyup {CTRL} click 2")
+    assert [event.state & X.ControlMask > 0 for event in scene.presses()] == [False, True, True, True, False]
+    assert [(each.action_type, each.modifiers) for each in actions] == [
+        ("left click", ("ctrl",)),
+        ("right click", ("ctrl",)),
+        ("scroll", ("ctrl",)),
+        ("middle click", ()),
+    ]
+
+
+@pytest.mark.parametrize(("switches", "text"), [((), "Cc"), ((CAPS, -CAPS), "Сс")])
+def test_keys_that_wait_for_the_window_manager_keep_their_case_and_layout(scene, switches, text):
+    run("setxkbmap", "us,ru", "-option", "grp:caps_toggle")
+    strike(*switches)
+    with slow_window_manager():
+        strike(INSERT, -INSERT, SHIFT, C, -C, -SHIFT, C, -C, CTRL, C, -C, -CTRL)
+    assert scene.did("")[-3:] == [("press", "insert"), ("write", text), ("hotkey", "ctrl+c")]
+    shift, ctrl = 1, 4
+    assert [event.state & (shift | ctrl) for event in scene.presses() if event.detail == C] == [shift, 0, ctrl]
 
 
 def test_both_enters_and_a_held_key_are_done_again_as_they_were(scene):
