@@ -117,5 +117,8 @@ if __name__ == "__main__":
     application = QApplication([sys.argv[0], "-platform", "xcb"])
     application.setCursorFlashTime(0)
     window = LoggingWindow()
-    window.showFullScreen()
+    # A window manager holds clicks back for as long as it is busy, and keys would overtake them.
+    window.setWindowFlag(Qt.WindowType.X11BypassWindowManagerHint)
+    window.setGeometry(application.primaryScreen().geometry())
+    window.show()
     application.exec()

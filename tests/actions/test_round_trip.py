@@ -77,8 +77,8 @@ GESTURES = {
     "ctrl tab twice": "key ctrl+Tab ctrl+Tab",
     "cut and paste": "key shift+Home ctrl+x Down ctrl+v",
     "plus-minus, then paste what was copied earlier": "key plusminus ctrl+v",
-    # Key codes, which type by whatever layout is set.
-    "German letters, a dead key and AltGr": "key 34 20 21 26 " + held("108", "key 24"),
+    # Key codes, which type by whatever layout is set. The accent is first, as Qt lets it overtake waiting keys.
+    "German letters, a dead key and AltGr": "key 21 26 34 20 " + held("108", "key 24"),
     "Russian letters": "key 42 43 56",
 }
 LAYOUTS = {"German letters, a dead key and AltGr": "de", "Russian letters": "ru"}
@@ -118,7 +118,7 @@ def test_replayed_code_does_what_the_person_did(display, workspace):
     python = ensure()
     save_settings(Settings(capture={"settle_input_ms": 50, "settle_change_ms": 50}))
     window = Talker(display, sys.executable, HERE / "logging_window.py")
-    display.xdotool("windowactivate", "--sync", display.window(TITLE))
+    display.xdotool("windowfocus", "--sync", display.window(TITLE))
 
     def effect():
         display.xdotool("key", "Pause", "mousemove", 1000, 700)

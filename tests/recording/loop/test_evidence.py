@@ -58,7 +58,8 @@ def test_a_spinner_holds_saving_up_only_until_the_time_out(display, workspace, w
 
 
 def test_a_spinner_that_never_stops_is_learnt_and_hides_no_change_beside_it(display, workspace, write_settings):
-    write_settings(capture={"settle_timeout_ms": 60_000, "settle_input_ms": 300})
+    # On a busy machine the spinner stalls, which must not pass for a screen that has settled.
+    write_settings(capture={"settle_timeout_ms": 60_000, "settle_input_ms": 300, "settle_change_ms": 900})
     show_scene(display, "spinner")
     recording = Recording(display, workspace, write_plan(workspace))
     learning = recording.take(lambda: display.click(700, 500))
