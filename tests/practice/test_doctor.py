@@ -83,17 +83,22 @@ def test_it_leads_a_person_through_the_rest_and_notices_keys_that_need_fn(displa
         doctor = threading.Thread(target=examination.guide, args=(settings, findings.append, Progress()))
         doctor.start()
 
+        def asks_with(button):
+            """Qt tells the window's new place before the window manager has moved it there."""
+            state, shown = window.state(), display.box_of(display.window("Check this computer"))
+            return not state.answer and button in state.places and state.places["window"] == shown
+
         def answer(button, act=lambda: None):
             count = len(findings)
-            wait_for(lambda: not (state := window.state()).answer and button in state.places, "a question")
+            wait_for(lambda: asks_with(button), "a question")
             act()
             display.click(*window.state().places[button].centre)
             wait_for(lambda: len(findings) > count, "its finding")
 
-        done = wait_for(lambda: window.state().places.get("done"), "the first question")
+        wait_for(lambda: asks_with("done"), "the first question")
         display.key("F9", "XF86AudioMute", "F7")
         wait_for(lambda: "f7" in window.state().keys)
-        display.click(*done.centre)
+        display.click(*window.state().places["done"].centre)
         wait_for(lambda: not window.state().keys, "other keys to try")
         display.key("bracketright", "backslash", "bracketleft", "grave")
         wait_for(lambda: findings and "name" in window.state().places)
