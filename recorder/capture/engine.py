@@ -86,6 +86,16 @@ class Engine:
         return self.take is not None or self._late is not None
 
     @property
+    def has_lapsed(self) -> bool:
+        """Whether the recorder has stood still in a take, and has not looked since."""
+        return self.take is not None and self._vigil.has_lapsed(clock())
+
+    @property
+    def is_catching_up(self) -> bool:
+        """Whether input from such a gap may still be on its way."""
+        return self.take is not None and self._vigil.is_catching_up
+
+    @property
     def moving(self) -> tuple[Box, ...]:
         """Spinners and the like that have been passed over in this take."""
         return tuple(self._moving)
@@ -128,6 +138,14 @@ class Engine:
         pointer = self.camera.latest.pointer
         self._rested_at = pointer[1] if pointer else None
 
+    def claim_input_until(self, t: float) -> None:
+        """Before an order stops the take, since the order may have overtaken input."""
+        if not self.settling:
+            self._settling.claimed_until = t
+
+    def is_claimed(self, event: InputEvent) -> bool:
+        return self.settling and event.t < self._settling.claimed_until
+
     def make_way_for(self, event: InputEvent) -> None:
         """Before ``feed``: input that could act must not reach a settling take's after-still."""
         while self.settling and begins_input(event):
@@ -145,7 +163,7 @@ class Engine:
             self.end_late_watch(event.t)
         if self.take is None:
             return
-        if self.settling and isinstance(event, Move):
+        if self.settling and isinstance(event, Move) and not self.is_claimed(event):
             self._moves_after_stop.append(event)
             return
         if isinstance(event, Key) and self._lock.hides(event):

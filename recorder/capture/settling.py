@@ -22,6 +22,8 @@ class Settling:
         self.last_input = self.last_change = -math.inf
         self.stopped_at: float | None = None
         """When the person asked to end the take."""
+        self.claimed_until = -math.inf
+        """Earlier input is this take's, even if it is heard after the order to stop."""
 
     def settled(self, now: float) -> bool:
         quiet_input = now - self.last_input >= self._settings.settle_input_ms / 1000

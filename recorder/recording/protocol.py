@@ -7,6 +7,7 @@ from pydantic import Field, RootModel
 
 from recorder.actions.model import Action
 from recorder.base.errors import RecorderError
+from recorder.base.events import clock
 from recorder.base.geometry import Area, Box, Point
 from recorder.base.messages import Message
 from recorder.base.records import Model
@@ -84,6 +85,8 @@ class Request(Model):
 class Press(Model):
     type: Literal["press"] = "press"
     control: RecorderKey | WaitingKey
+    t: float = Field(default_factory=clock)
+    """It places the order among the input, which comes another way. All processes read the same clock."""
 
 
 class Ask(Model):

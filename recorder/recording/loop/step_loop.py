@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -101,6 +102,7 @@ class StepLoop:
         self.own = OwnInput(self.controls, self.process_at or (lambda x, y: None))
         self._host, self._shares_input = host, id(host) == id(device)
         self._inbox = Inbox()
+        self._held_orders: deque[Order] = deque()
         self._performance: Performance | None = None
         self._pointer: tuple[float, float] | None = None
         self.takes = Takes(request, device, self.cursor, self.own, report, self.later)
@@ -122,7 +124,7 @@ class StepLoop:
         self._inbox.put(call)
 
     def post(self, order: Order) -> None:
-        self._in_turn(self._obey, order)
+        self._in_turn(self._on_order, order)
 
     def post_input(self, event: InputEvent) -> None:
         is_typing = isinstance(event, Key) and (event.text or not event.pressed) and event.name not in self.controls
@@ -202,6 +204,8 @@ class StepLoop:
         self.heard += self._inbox.drain()
         engine.look()
         self.heard += self._inbox.drain()
+        while self._held_orders and not engine.is_catching_up:
+            self._obey(self._held_orders.popleft())
         engine.decide()
         takes.begin_if_possible()
         if takes.failure and not self.ending:
@@ -210,6 +214,8 @@ class StepLoop:
         self.driver.advance()
 
     def _on_input(self, event: InputEvent) -> None:
+        while self._held_orders and any(isinstance(each, Press) and each.t <= event.t for each in self._held_orders):
+            self._obey(self._held_orders.popleft())
         if isinstance(event, Move):
             earlier, self._pointer = self._pointer, (event.x, event.y)
             # A window that opens under a resting pointer can cause a move to where it already is. No hand did that.
@@ -223,12 +229,16 @@ class StepLoop:
         recorded = self._sort(event) if self._shares_input else event
         if not self._shares_input:
             self.driver.on_hand(event)
-        while recorded and begins_input(recorded) and (self.takes.engine.settling or self.takes.queued):
-            self.takes.engine.make_way_for(recorded)
-            self.takes.begin_if_possible(at_once=True)
-            self.driver.advance()
         if recorded:
-            self.takes.feed(recorded)
+            self._record(recorded)
+
+    def _record(self, event: InputEvent) -> None:
+        takes, engine = self.takes, self.takes.engine
+        while begins_input(event) and (engine.settling or takes.queued) and not engine.is_claimed(event):
+            engine.make_way_for(event)
+            takes.begin_if_possible(at_once=True)
+            self.driver.advance()
+        takes.feed(event)
 
     def _on_host_input(self, event: InputEvent) -> None:
         if isinstance(event, Key) and self.own.is_key(event):
@@ -258,11 +268,21 @@ class StepLoop:
             case _:
                 self.driver.on_waiting_key(control)
 
+    def _on_order(self, order: Order) -> None:
+        """After a gap it waits for the input that came before it. A take would otherwise seem empty, and be dropped."""
+        engine = self.takes.engine
+        if self._held_orders or engine.has_lapsed or engine.is_catching_up:
+            self._held_orders.append(order)
+        else:
+            self._obey(order)
+
     def _obey(self, order: Order) -> None:
         try:
             self.driver.on_order(order)
             if isinstance(order, Press):
-                self._press(order.control, clock())
+                if not self.driver.machine_acts:  # A person's input must never be put down to the machine.
+                    self.takes.engine.claim_input_until(order.t)
+                self._press(order.control, order.t)
             elif isinstance(order, Demonstrate) and self.mirroring:
                 self.mirroring.perform(order.action)
             elif isinstance(order, Stage):
