@@ -116,6 +116,8 @@ class LoggingWindow(QPlainTextEdit):
 if __name__ == "__main__":
     application = QApplication([sys.argv[0], "-platform", "xcb"])
     application.setCursorFlashTime(0)
+    # On a busy machine Qt would merge moves, and a drag would seem to cut its corners.
+    application.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
     window = LoggingWindow()
     # A window manager holds clicks back for as long as it is busy, and keys would overtake them.
     window.setWindowFlag(Qt.WindowType.X11BypassWindowManagerHint)
